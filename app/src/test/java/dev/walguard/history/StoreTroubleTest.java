@@ -116,4 +116,20 @@ class StoreTroubleTest extends HistoryFixture {
     ledger.assertLatest(restoredLatest());
     assertThat(verify().findings()).isEmpty();
   }
+
+  @Test
+  void retentionKeepsTheCommitsBetweenAnImageAndACollapse() throws Exception {
+    try (Connection connection = recording("")) {
+      ledger.work(Ledger.on(connection), 5);
+      ledger.commit(Ledger.on(connection), "DELETE FROM contacts");
+    }
+    for (int run = 0; run < 4; run++) {
+      try (Connection connection = recording("&historyRetention=1ms")) {
+        ledger.work(Ledger.on(connection), 1);
+      }
+    }
+
+    assertThat(ledger.verifiedClock(restored(6))).isEqualTo(5);
+    ledger.assertLatest(restoredLatest());
+  }
 }
