@@ -61,7 +61,8 @@ final class RescueVerb extends JobVerb {
           "If the database needs a repair first, go ahead even if that repair loses data.")
   private boolean acceptLoss;
 
-  private volatile boolean savedSomething;
+  /** Whether the user has been told that a deleted file was saved. */
+  private volatile boolean announcedSave;
 
   @Override
   int run(Output output) throws SQLException {
@@ -101,7 +102,7 @@ final class RescueVerb extends JobVerb {
    */
   private void printCaptureEvent(Output output, Event event) {
     if (event.type() == Event.Type.SECURED) {
-      savedSomething = true;
+      announcedSave = true;
     }
     if (event.type() == Event.Type.SECURED || event.type() == Event.Type.CAPTURE_FAILED) {
       output.result(
@@ -130,7 +131,7 @@ final class RescueVerb extends JobVerb {
                             || note.kind() == Finding.Kind.CAPTURE_WAITING);
     return switch (report.outcome()) {
       case NOTHING_WAITS ->
-          savedSomething
+          announcedSave
               ? "nothing is left to rescue: another process, such as walguard watch, has dealt with the saved commits"
               : "nothing to rescue: no deleted WAL or database was found";
       case DONE -> done + (mayHaveLost ? "" : ", nothing lost");

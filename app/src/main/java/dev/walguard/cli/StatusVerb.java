@@ -49,23 +49,21 @@ final class StatusVerb extends Verb {
                   .put("notWatched", unwatched)
                   .put("bytesUsed", bytes)
                   .object(),
-          () ->
-              List.of(
-                  "%s, %s.%s walguard uses %s."
-                      .formatted(
-                          MessageText.count(all.size(), "database"),
-                          attention == 0
-                              ? "no known problem"
-                              : attention + (attention == 1 ? " needs" : " need") + " attention",
-                          unwatched == 0
-                              ? ""
-                              : " "
-                                  + unwatched
-                                  + (unwatched == 1 ? " is" : " are")
-                                  + " not watched.",
-                          MessageText.bytes(bytes))));
+          () -> List.of(summary(attention, unwatched, bytes)));
     }
     return status;
+  }
+
+  private String summary(long attention, long unwatched, long bytes) {
+    String health =
+        attention == 0
+            ? "no known problem"
+            : attention + (attention == 1 ? " needs" : " need") + " attention";
+    String watching =
+        unwatched == 0 ? "" : " " + unwatched + (unwatched == 1 ? " is" : " are") + " not watched.";
+    return "%s, %s.%s walguard uses %s."
+        .formatted(
+            MessageText.count(all.size(), "database"), health, watching, MessageText.bytes(bytes));
   }
 
   private int report(Output output, DatabaseStatus status) {

@@ -20,6 +20,7 @@ import dev.walguard.model.CopyReport;
 import dev.walguard.model.Finding;
 import dev.walguard.model.HistoryOptions;
 import dev.walguard.model.HistoryRestoreReport;
+import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
@@ -140,15 +141,14 @@ public final class HistoryRestore {
   private Optional<Finding> publish(
       JobRequest job, Workspace workspace, Path file, Path target, Ownership ownership)
       throws IOException {
-    boolean damaged =
-        !(job.dryRun()
-                ? fastCheck.inspectCopy(file, job.progress())
-                : fastCheck.inspectAndFlush(workspace, file))
-            .complaints()
-            .isEmpty();
-    if (!job.dryRun()) {
+    IntegrityChecker.Inspection inspection;
+    if (job.dryRun()) {
+      inspection = fastCheck.inspectCopy(file, job.progress());
+    } else {
+      inspection = fastCheck.inspectAndFlush(workspace, file);
       workspace.scratch().publish(file, target, ownership);
     }
+    boolean damaged = !inspection.complaints().isEmpty();
     return damaged
         ? Optional.of(
             Finding.problem(

@@ -16,7 +16,6 @@ import dev.walguard.domain.snapshot.LiveDatabaseReader;
 import dev.walguard.model.CopyReport;
 import dev.walguard.model.Event;
 import dev.walguard.model.Finding;
-import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.CaptureStore;
 import dev.walguard.ports.store.CopyStore;
@@ -60,7 +59,7 @@ public final class Undo {
   public CopyReport run(JobRequest job) throws Refusal, IOException {
     Ownership ownership = jobFiles.mainFile(job.db()).ownership();
     RepairRecords.UndoPoint point =
-        undoPoints.recorded(job.db()).orElseThrow(() -> nothingToUndo(job.db()));
+        undoPoints.recorded(job.db()).orElseThrow(() -> RepairErrors.nothingToUndo(job.db()));
     if (job.dryRun()) {
       return dryRun(job, point);
     }
@@ -69,7 +68,7 @@ public final class Undo {
           requireUsable(
               undoPoints
                   .find(job.db(), locked.fileSet())
-                  .orElseThrow(() -> nothingToUndo(job.db())));
+                  .orElseThrow(() -> RepairErrors.nothingToUndo(job.db())));
       return undoPoints.read(copy, original -> putBack(job, locked, copy, original));
     }
   }
@@ -155,10 +154,6 @@ public final class Undo {
                   + "."));
     }
     return reopened;
-  }
-
-  private static Refusal nothingToUndo(DatabaseFiles db) {
-    return RepairErrors.nothingToUndo(db);
   }
 
   private Path requireUsable(Path copy) throws Refusal, IOException {

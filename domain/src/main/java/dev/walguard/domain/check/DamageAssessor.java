@@ -54,7 +54,7 @@ public final class DamageAssessor {
         // The checks leave the disk idle, so a copy that is expected to be sound is synced
         // meanwhile.
         Workers.Pending<Path> sync =
-            parallelCheck == null ? null : workers.start(() -> flush(workspace, file))) {
+            parallelCheck == null ? null : workers.start(() -> workspace.flush(file))) {
       FileAnalysis analysis = fileAnalyzer.analyze(workspace, file, sources);
       try {
         DamageAssessment assessment =
@@ -78,10 +78,5 @@ public final class DamageAssessor {
         throw e;
       }
     }
-  }
-
-  private static Path flush(Workspace workspace, Path file) throws IOException {
-    workspace.scratch().flush(file);
-    return file;
   }
 }

@@ -60,12 +60,7 @@ public final class FastCheck {
   /** Checks a file that is about to be published, and syncs it while the disk would be idle. */
   public IntegrityChecker.Inspection inspectAndFlush(Workspace workspace, Path copy)
       throws IOException {
-    try (Workers.Pending<Path> flushed =
-        workers.start(
-            () -> {
-              workspace.scratch().flush(copy);
-              return copy;
-            })) {
+    try (Workers.Pending<Path> flushed = workers.start(() -> workspace.flush(copy))) {
       IntegrityChecker.Inspection inspection = inspectCopy(copy, workspace.progress());
       flushed.join();
       return inspection;

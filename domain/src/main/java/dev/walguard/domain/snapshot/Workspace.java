@@ -2,6 +2,8 @@ package dev.walguard.domain.snapshot;
 
 import dev.walguard.model.Progress;
 import dev.walguard.ports.store.ScratchSpace;
+import java.io.IOException;
+import java.nio.file.Path;
 
 /**
  * The temporary folder in which one job works on copies, with that job's progress callback. Closing
@@ -19,6 +21,12 @@ public record Workspace(ScratchSpace.Scratch scratch, Progress progress, boolean
   /** Returns this workspace, for a job that only reports or writes a new file. */
   public Workspace replacingNothing() {
     return new Workspace(scratch, progress, /* mayReplaceDatabase= */ false);
+  }
+
+  /** Syncs a file of this workspace to disk, and returns it, so that it can be a worker's task. */
+  public Path flush(Path file) throws IOException {
+    scratch.flush(file);
+    return file;
   }
 
   @Override
