@@ -18,6 +18,7 @@ import dev.walguard.internal.jdbc.ConnectionFactory;
 import dev.walguard.internal.jdbc.GuardedConnection;
 import dev.walguard.internal.sessions.Ids;
 import dev.walguard.internal.wiring.ProcessState;
+import dev.walguard.internal.wiring.ServicesModule;
 import dev.walguard.ports.sessions.SessionFiles;
 import dev.walguard.sessions.SessionStore;
 import dev.walguard.sqlite.engine.Connections;
@@ -167,7 +168,7 @@ class ArchitectureTest {
         .resideOutsideOfPackage("dev.walguard.internal.wiring")
         .should()
         .dependOnClassesThat()
-        .belongToAnyOf(ProcessState.class, Injector.class)
+        .belongToAnyOf(ProcessState.class, ServicesModule.class, Injector.class)
         .check(CLASSES);
   }
 

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
 import java.util.function.LongSupplier;
 
 /**
@@ -27,6 +28,8 @@ final class NativeFile implements OpenFile {
   private volatile int fd;
 
   NativeFile(int fd, Path openedAs, FileLookup lookup) {
+    // An open database must not have to wait for the methods to be bound again.
+    DirectMapping.acquire();
     this.fd = fd;
     this.openedAs = openedAs;
     this.lookup = lookup;
@@ -47,7 +50,7 @@ final class NativeFile implements OpenFile {
 
   @Override
   public OptionalLong born() {
-    return LibC.birthTime(fd);
+    return Statx.of(fd).birthTime();
   }
 
   @Override
@@ -161,6 +164,7 @@ final class NativeFile implements OpenFile {
     fd = -1;
     if (closing >= 0) {
       LibC.close(closing);
+      DirectMapping.release();
     }
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,18 +63,27 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
 
   @Override
   public OptionalInt countOwn(FileId file) {
+    Integer count = countOwnOfEach(Set.of(file)).get(file);
+    return count == null ? OptionalInt.empty() : OptionalInt.of(count);
+  }
+
+  @Override
+  public Map<FileId, Integer> countOwnOfEach(Set<FileId> files) {
     Path folder = proc.resolve("self/fd");
     String[] numbers = folder.toFile().list();
     if (numbers == null) {
-      return OptionalInt.empty();
+      return Map.of();
     }
-    int count = 0;
+    Map<FileId, Integer> counts = new HashMap<>();
+    files.forEach(file -> counts.put(file, 0));
     for (String number : numbers) {
       Path handle = folder.resolve(number);
-      // The first test is cheap, and leaves out sockets, pipes and the listing's own descriptor.
-      count += handle.toFile().isFile() && names(handle, file) && !isPathOnly(handle) ? 1 : 0;
+      Optional<FileId> file = identity(handle);
+      if (file.isPresent() && files.contains(file.get()) && !isPathOnly(handle)) {
+        counts.merge(file.get(), 1, Integer::sum);
+      }
     }
-    return OptionalInt.of(count);
+    return counts;
   }
 
   @Override
@@ -135,7 +145,7 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
           if (filter.wants(
               withoutDeletedSuffix(link),
               () -> isWritable(handle) && Files.isRegularFile(handle),
-              () -> !known.isEmpty() && identity(handle, "").filter(known::contains).isPresent())) {
+              () -> !known.isEmpty() && identity(handle).filter(known::contains).isPresent())) {
             describe(process, own, handle, link).ifPresent(found::add);
           }
         });
@@ -223,8 +233,12 @@ public final class ProcOpenFileScanner implements OpenFileScanner {
     }
   }
 
-  private boolean names(Path handle, FileId file) {
-    return identity(handle, "").equals(Optional.of(file));
+  private Optional<FileId> identity(Path handle) {
+    try {
+      return lookup.identity(handle);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   private Optional<FileId> identity(Path root, String path) {

@@ -11,6 +11,7 @@ import dev.walguard.ports.fs.PathChanges;
 import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,9 @@ public interface OpenFileScannerContract extends Contract {
       assertThat(own).extracting(Descriptor::own, Descriptor::writable).containsOnly(true);
       assertThat(id(own.handle())).isEqualTo(held.facts().id());
       assertThat(descriptors.countOwn(known)).hasValue(1);
+      FileId unused = new FileId(known.device(), -1);
+      assertThat(descriptors.countOwnOfEach(Set.of(known, unused)))
+          .isEqualTo(Map.of(known, 1, unused, 0));
     }
     assertThat(descriptors.countOwn(known)).hasValue(0);
   }

@@ -1,8 +1,5 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.Guice;
-import com.google.inject.Injector;
-import com.google.inject.util.Modules;
 import dev.walguard.Action;
 import dev.walguard.domain.doctor.Doctor;
 import dev.walguard.domain.event.EventPublisher;
@@ -27,14 +24,12 @@ import dev.walguard.sqlite.engine.Connections;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Builds the object graph of one {@code WalGuard} instance with Guice, and hands out its entry
- * points.
- *
- * <p>There are two injectors. The first binds the ports, and is the only one that an application
- * can override. The second builds the services on those ports, each when it is first needed.
+ * Builds the object graph of one {@code WalGuard} instance, and hands out its entry points. An
+ * application can override the adapters, but not the services that are built on them.
  */
 public final class Bootstrap {
   private static final class Defaults {
@@ -42,7 +37,7 @@ public final class Bootstrap {
         new Bootstrap(Home.resolve(), List.of(), List.of(), List.of());
   }
 
-  private final Injector services;
+  private final Services services;
 
   public Bootstrap(
       Path home,
@@ -60,24 +55,25 @@ public final class Bootstrap {
     Consumer<Event> listener =
         event -> all.forEach(each -> EventPublisher.notifyListener(each, event));
 
-    Injector adapters =
-        Guice.createInjector(
-            Modules.override(
-                    new CommonModule(home, registration), PlatformModules.of(Platform.current()))
-                .with(overrides));
+    ServicesModule platform = PlatformModules.of(Platform.current());
+    ServicesModule common = new CommonModule(home, registration);
+    // The modules that a connection needs come first.
     this.services =
-        Guice.createInjector(
-            new PortsModule(adapters),
-            new FileServicesModule(home.toAbsolutePath()),
-            new CheckServicesModule(),
-            new GuardServicesModule(),
-            new JobServicesModule(),
-            new RescueServicesModule(),
-            new WatchServicesModule(),
-            new HistoryServicesModule(),
-            new ChangeServicesModule(),
-            new UpkeepServicesModule(),
-            new ApiServicesModule(listener, registration));
+        new Services(
+            overrides.isEmpty() ? Map.of() : AdapterOverrides.adapters(platform, common, overrides),
+            List.of(
+                platform,
+                common,
+                new ApiServicesModule(listener, registration),
+                new FileServicesModule(home.toAbsolutePath()),
+                new GuardServicesModule(),
+                new CheckServicesModule(),
+                new JobServicesModule(),
+                new RescueServicesModule(),
+                new HistoryServicesModule(),
+                new ChangeServicesModule(),
+                new WatchServicesModule(),
+                new UpkeepServicesModule()));
   }
 
   public static Bootstrap defaults() {
@@ -85,67 +81,67 @@ public final class Bootstrap {
   }
 
   public JdbcOpener jdbcOpener() {
-    return services.getInstance(JdbcOpener.class);
+    return services.get(JdbcOpener.class);
   }
 
   public DatabaseOpener databaseOpener() {
-    return services.getInstance(DatabaseOpener.class);
+    return services.get(DatabaseOpener.class);
   }
 
   public StoreOpener storeOpener() {
-    return services.getInstance(StoreOpener.class);
+    return services.get(StoreOpener.class);
   }
 
   public OpenPreconditions openPreconditions() {
-    return services.getInstance(OpenPreconditions.class);
+    return services.get(OpenPreconditions.class);
   }
 
   public HolderSearch holderSearch() {
-    return services.getInstance(HolderSearch.class);
+    return services.get(HolderSearch.class);
   }
 
   public Doctor doctor() {
-    return services.getInstance(Doctor.class);
+    return services.get(Doctor.class);
   }
 
   public JobRequests jobRequests() {
-    return services.getInstance(JobRequests.class);
+    return services.get(JobRequests.class);
   }
 
   public RepairJobs repairJobs() {
-    return services.getInstance(RepairJobs.class);
+    return services.get(RepairJobs.class);
   }
 
   public BackupJobs backupJobs() {
-    return services.getInstance(BackupJobs.class);
+    return services.get(BackupJobs.class);
   }
 
   public HistoryJobs historyJobs() {
-    return services.getInstance(HistoryJobs.class);
+    return services.get(HistoryJobs.class);
   }
 
   public UpkeepJobs upkeepJobs() {
-    return services.getInstance(UpkeepJobs.class);
+    return services.get(UpkeepJobs.class);
   }
 
   public Recording.Factory recordings() {
-    return services.getInstance(Recording.Factory.class);
+    return services.get(Recording.Factory.class);
   }
 
   public WatchLoop watchLoop() {
-    return services.getInstance(WatchLoop.class);
+    return services.get(WatchLoop.class);
   }
 
   public Watcher watcher(
       Path database, Watcher.Settings settings, Progress stop, Consumer<Watcher.Notice> notices)
       throws IOException {
     return services
-        .getInstance(Watcher.Factory.class)
+        .get(Watcher.Factory.class)
         .create(jobRequests().files(database), settings, stop, notices);
   }
 
   /** For the test that builds every service. */
-  Injector services() {
+  Services services() {
     return services;
   }
 }

@@ -1,7 +1,5 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.AbstractModule;
-import com.google.inject.Provider;
 import dev.walguard.internal.SystemTime;
 import dev.walguard.internal.Threads;
 import dev.walguard.ports.engine.IntegrityChecker;
@@ -77,13 +75,8 @@ import dev.walguard.sqlite.store.SpoolFolder;
 import dev.walguard.sqlite.store.WatchFile;
 import java.nio.file.Path;
 
-/**
- * The Guice module that binds the adapters which are the same on every operating system.
- *
- * <p>All of walguard's modules bind only instances and provider lambdas. For any other binding,
- * Guice generates classes, which is slow and causes warnings on newer JDKs.
- */
-final class CommonModule extends AbstractModule {
+/** The Guice module that binds the adapters which are the same on every operating system. */
+final class CommonModule extends ServicesModule {
   private final Path home;
 
   private final Connections.Extensions extensions;
@@ -94,45 +87,43 @@ final class CommonModule extends AbstractModule {
   }
 
   @Override
-  protected void configure() {
-    bind(FileLookup.class).toInstance(new DiskLookup());
-    bind(PathChanges.class).toInstance(new DiskChanges());
-    bind(HeaderReader.class).toInstance(new FileHeaderReader());
-    bind(WalReader.class).toInstance(new FileWalReader());
-    Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(SidecarLinkStore.class).toProvider(() -> new LinkFolders(lookup.get()));
-    bind(CaptureStore.class).toInstance(new CaptureFolder());
-    bind(DamageRecords.class).toInstance(new DamageFile());
+  void bindServices() {
+    service(FileLookup.class, () -> new DiskLookup());
+    service(PathChanges.class, () -> new DiskChanges());
+    service(HeaderReader.class, () -> new FileHeaderReader());
+    service(WalReader.class, () -> new FileWalReader());
+    service(SidecarLinkStore.class, () -> new LinkFolders(get(FileLookup.class)));
+    service(CaptureStore.class, () -> new CaptureFolder());
+    service(DamageRecords.class, () -> new DamageFile());
     Connections connections = new Connections(extensions);
-    bind(SchemaMaps.class).toInstance(new SchemaMapFile());
-    bind(PageFiles.class).toInstance(new DiskPageFiles());
-    bind(JournalReader.class).toInstance(new FileJournalReader());
-    bind(JournalWriter.class).toInstance(new JournalDrafts());
-    bind(ScratchSpace.class).toInstance(new ScratchFolders());
-    bind(CopyStore.class).toInstance(new FolderCopyStore());
-    bind(BackupRecords.class).toInstance(new BackupRecordFiles());
-    bind(RowCounter.class).toInstance(new SqliteRowCounter(connections));
-    bind(RepairRecords.class).toInstance(new RepairFiles());
-    bind(SchemaReader.class).toInstance(new SqliteSchemaReader(connections));
-    bind(IntegrityChecker.class).toInstance(new SqliteIntegrityChecker(connections));
-    Provider<Workers> workers = getProvider(Workers.class);
-    bind(PageChecker.class).toProvider(() -> new ParallelPageChecker(connections, workers.get()));
-    bind(SqlRepairs.class).toInstance(new SqliteRepairs(connections));
-    bind(SideTables.class).toInstance(new SqliteSideTables(connections));
-    bind(FolderTrees.class).toInstance(new DiskTrees());
-    bind(WatchRecords.class).toInstance(new WatchFile());
-    bind(Merger.class).toInstance(new SqliteMerger(connections));
-    bind(RowComparer.class).toInstance(new SqliteRowComparer(connections));
-    bind(SessionFiles.class).toInstance(new DiskSessionFiles(connections));
-    bind(Spool.class).toInstance(new SpoolFolder());
-    bind(HistoryStores.class).toInstance(new HistoryDestinations());
-    bind(HistoryRecords.class).toInstance(new HistoryFiles());
-    bind(HistoryFormat.class).toInstance(new SegmentFormat());
-    bind(WalCommits.class).toInstance(new FileWalCommits());
-    bind(PageLinks.class).toInstance(new RawPageLinks());
-    bind(Checkpointer.class).toInstance(new SqliteCheckpointer());
-    bind(Workers.class).toInstance(new Threads());
-    bind(EventLog.class).toInstance(new JsonLinesLog(home));
-    bind(Time.class).toInstance(new SystemTime());
+    service(SchemaMaps.class, () -> new SchemaMapFile());
+    service(PageFiles.class, () -> new DiskPageFiles());
+    service(JournalReader.class, () -> new FileJournalReader());
+    service(JournalWriter.class, () -> new JournalDrafts());
+    service(ScratchSpace.class, () -> new ScratchFolders());
+    service(CopyStore.class, () -> new FolderCopyStore());
+    service(BackupRecords.class, () -> new BackupRecordFiles());
+    service(RowCounter.class, () -> new SqliteRowCounter(connections));
+    service(RepairRecords.class, () -> new RepairFiles());
+    service(SchemaReader.class, () -> new SqliteSchemaReader(connections));
+    service(IntegrityChecker.class, () -> new SqliteIntegrityChecker(connections));
+    service(PageChecker.class, () -> new ParallelPageChecker(connections, get(Workers.class)));
+    service(SqlRepairs.class, () -> new SqliteRepairs(connections));
+    service(SideTables.class, () -> new SqliteSideTables(connections));
+    service(FolderTrees.class, () -> new DiskTrees());
+    service(WatchRecords.class, () -> new WatchFile());
+    service(Merger.class, () -> new SqliteMerger(connections));
+    service(RowComparer.class, () -> new SqliteRowComparer(connections));
+    service(SessionFiles.class, () -> new DiskSessionFiles(connections));
+    service(Spool.class, () -> new SpoolFolder());
+    service(HistoryStores.class, () -> new HistoryDestinations());
+    service(HistoryRecords.class, () -> new HistoryFiles());
+    service(HistoryFormat.class, () -> new SegmentFormat());
+    service(WalCommits.class, () -> new FileWalCommits());
+    service(PageLinks.class, () -> new RawPageLinks());
+    service(Checkpointer.class, () -> new SqliteCheckpointer());
+    service(Workers.class, () -> new Threads());
+    service(EventLog.class, () -> new JsonLinesLog(home));
+    service(Time.class, () -> new SystemTime());
   }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.AbstractModule;
 import dev.walguard.darwin.DarwinFiles;
 import dev.walguard.darwin.DarwinMounts;
 import dev.walguard.darwin.LibSystem;
@@ -13,7 +12,7 @@ import dev.walguard.ports.process.OpenFileScanner;
 import java.time.Duration;
 
 /** The Guice module that binds the adapters for macOS. */
-public final class DarwinModule extends AbstractModule {
+public final class DarwinModule extends ServicesModule {
   private static final Duration SCAN_LIMIT = Duration.ofSeconds(10);
 
   private final LibSystem system;
@@ -26,7 +25,7 @@ public final class DarwinModule extends AbstractModule {
    * Returns this module if native code can be loaded. Otherwise it returns a module with which
    * databases can be read and examined, but writers cannot be protected.
    */
-  static com.google.inject.Module ifLoadable() {
+  static ServicesModule ifLoadable() {
     try {
       return new DarwinModule(LibSystem.load());
     } catch (LinkageError | IllegalCallerException e) {
@@ -35,12 +34,12 @@ public final class DarwinModule extends AbstractModule {
   }
 
   @Override
-  protected void configure() {
-    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(OpenFileScanner.class)
-        .toProvider(() -> new LibprocOpenFileScanner(system, lookup.get(), SCAN_LIMIT));
-    bind(OpenFiles.class).toProvider(() -> new DarwinFiles(system, lookup.get()));
-    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
-    bind(Mounts.class).toInstance(new DarwinMounts(system));
+  void bindServices() {
+    service(
+        OpenFileScanner.class,
+        () -> new LibprocOpenFileScanner(system, get(FileLookup.class), SCAN_LIMIT));
+    service(OpenFiles.class, () -> new DarwinFiles(system, get(FileLookup.class)));
+    service(FileChangeNotifier.class, () -> FileChangeNotifier.NONE);
+    service(Mounts.class, () -> new DarwinMounts(system));
   }
 }

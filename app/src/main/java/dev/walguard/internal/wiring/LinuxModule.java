@@ -1,9 +1,9 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.AbstractModule;
 import dev.walguard.linux.Inotify;
 import dev.walguard.linux.MountTable;
 import dev.walguard.linux.NativeFiles;
+import dev.walguard.linux.NativeLookup;
 import dev.walguard.linux.ProcOpenFileScanner;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileLookup;
@@ -20,16 +20,24 @@ import java.util.Optional;
  * The Guice module that binds the adapters for Linux. Without native code or /proc, databases can
  * still be read and examined, but writers cannot be protected.
  */
-final class LinuxModule extends AbstractModule {
+final class LinuxModule extends ServicesModule {
   private static final Path PROC = Path.of("/proc");
 
   @Override
-  protected void configure() {
-    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(OpenFileScanner.class).toProvider(() -> new ProcOpenFileScanner(PROC, lookup.get()));
-    bind(OpenFiles.class).toProvider(() -> openFiles(lookup.get()));
-    bind(FileChangeNotifier.class).toProvider(() -> changeNotifier(lookup.get()));
-    bind(Mounts.class).toInstance(new MountTable(PROC.resolve("self/mountinfo")));
+  void bindServices() {
+    service(FileLookup.class, LinuxModule::lookup);
+    service(OpenFileScanner.class, () -> new ProcOpenFileScanner(PROC, get(FileLookup.class)));
+    service(OpenFiles.class, () -> openFiles(get(FileLookup.class)));
+    service(FileChangeNotifier.class, () -> changeNotifier(get(FileLookup.class)));
+    service(Mounts.class, () -> new MountTable(PROC.resolve("self/mountinfo")));
+  }
+
+  private static FileLookup lookup() {
+    try {
+      return new NativeLookup(new DiskLookup());
+    } catch (LinkageError | IllegalCallerException e) {
+      return new DiskLookup();
+    }
   }
 
   private static OpenFiles openFiles(FileLookup lookup) {
@@ -49,7 +57,8 @@ final class LinuxModule extends AbstractModule {
    * announce them.
    */
   private static FileChangeNotifier changeNotifier(FileLookup lookup) {
-    return lookup instanceof DiskLookup && openFiles(lookup) instanceof NativeFiles
+    return (lookup instanceof NativeLookup || lookup instanceof DiskLookup)
+            && openFiles(lookup) instanceof NativeFiles
         ? new Inotify()
         : FileChangeNotifier.NONE;
   }

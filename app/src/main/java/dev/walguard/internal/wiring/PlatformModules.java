@@ -7,7 +7,7 @@ import java.io.File;
 final class PlatformModules {
   private PlatformModules() {}
 
-  static com.google.inject.Module of(Platform platform) {
+  static ServicesModule of(Platform platform) {
     keepJnaOutOfTheWorkingFolder();
     return switch (platform) {
       case LINUX -> new LinuxModule();

@@ -1,6 +1,5 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.AbstractModule;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
@@ -16,7 +15,7 @@ import java.util.Set;
  * The Guice module for a system on which walguard cannot list or lock open files. Databases can be
  * read and examined there, but writers cannot be protected.
  */
-public final class UnprotectedModule extends AbstractModule {
+public final class UnprotectedModule extends ServicesModule {
   /** Reports every scan as failed, and every lock or count as unknown. */
   private record UnavailableScanner(String reason) implements OpenFileScanner {
     @Override
@@ -53,11 +52,10 @@ public final class UnprotectedModule extends AbstractModule {
   }
 
   @Override
-  protected void configure() {
-    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(OpenFileScanner.class).toInstance(new UnavailableScanner(reason));
-    bind(OpenFiles.class).toProvider(() -> new PortableFiles(lookup.get(), Optional.of(reason)));
-    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
-    bind(Mounts.class).toInstance(path -> Optional.empty());
+  void bindServices() {
+    service(OpenFileScanner.class, () -> new UnavailableScanner(reason));
+    service(OpenFiles.class, () -> new PortableFiles(get(FileLookup.class), Optional.of(reason)));
+    service(FileChangeNotifier.class, () -> FileChangeNotifier.NONE);
+    service(Mounts.class, () -> path -> Optional.empty());
   }
 }

@@ -1,6 +1,5 @@
 package dev.walguard.internal.wiring;
 
-import com.google.inject.AbstractModule;
 import dev.walguard.ports.fs.FileChangeNotifier;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.Mounts;
@@ -13,7 +12,7 @@ import dev.walguard.windows.WindowsMounts;
 import dev.walguard.windows.WindowsOpenFileScanner;
 
 /** The Guice module that binds the adapters for Windows. */
-final class WindowsModule extends AbstractModule {
+final class WindowsModule extends ServicesModule {
   private final Kernel32 kernel;
 
   private WindowsModule(Kernel32 kernel) {
@@ -24,7 +23,7 @@ final class WindowsModule extends AbstractModule {
    * Returns this module if native code can be loaded. Otherwise it returns a module with which
    * databases can be read and examined, but writers cannot be protected.
    */
-  static com.google.inject.Module ifLoadable() {
+  static ServicesModule ifLoadable() {
     try {
       return new WindowsModule(Kernel32.load());
     } catch (LinkageError | IllegalCallerException e) {
@@ -33,12 +32,12 @@ final class WindowsModule extends AbstractModule {
   }
 
   @Override
-  protected void configure() {
-    com.google.inject.Provider<FileLookup> lookup = getProvider(FileLookup.class);
-    bind(OpenFileScanner.class)
-        .toProvider(() -> new WindowsOpenFileScanner(RestartApi::load, lookup.get()));
-    bind(OpenFiles.class).toProvider(() -> new WindowsFiles(kernel, lookup.get()));
-    bind(FileChangeNotifier.class).toInstance(FileChangeNotifier.NONE);
-    bind(Mounts.class).toInstance(new WindowsMounts(kernel));
+  void bindServices() {
+    service(
+        OpenFileScanner.class,
+        () -> new WindowsOpenFileScanner(RestartApi::load, get(FileLookup.class)));
+    service(OpenFiles.class, () -> new WindowsFiles(kernel, get(FileLookup.class)));
+    service(FileChangeNotifier.class, () -> FileChangeNotifier.NONE);
+    service(Mounts.class, () -> new WindowsMounts(kernel));
   }
 }

@@ -2,8 +2,6 @@ package dev.walguard.internal.wiring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.inject.Injector;
-import com.google.inject.Key;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,20 +14,14 @@ import org.junit.jupiter.api.Test;
 class ObjectGraphTest {
   private static final int MAX_COLLABORATORS = 7;
 
-  private final Injector services = Bootstrap.defaults().services();
-  private final List<Class<?>> bound =
-      services.getBindings().keySet().stream()
-          .map(Key::getTypeLiteral)
-          .<Class<?>>map(type -> type.getRawType())
-          .filter(type -> type.getName().startsWith("dev.walguard"))
-          .toList();
+  private final Services services = Bootstrap.defaults().services();
+  private final List<Class<?>> bound = List.copyOf(services.types());
 
   @Test
   void everyServiceIsBuiltOnce() {
     assertThat(bound)
         .isNotEmpty()
-        .allSatisfy(
-            type -> assertThat(services.getInstance(type)).isSameAs(services.getInstance(type)));
+        .allSatisfy(type -> assertThat(services.get(type)).isSameAs(services.get(type)));
   }
 
   @Test

@@ -2,7 +2,9 @@ package dev.walguard.ports.process;
 
 import dev.walguard.ports.fs.DatabaseFiles;
 import dev.walguard.ports.fs.FileId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -53,6 +55,16 @@ public interface OpenFileScanner {
 
   /** How many descriptors this process has on the file; empty if that cannot be known. */
   OptionalInt countOwn(FileId file);
+
+  /**
+   * Does the same as {@link #countOwn} for several files. A file whose count cannot be known is
+   * left out.
+   */
+  default Map<FileId, Integer> countOwnOfEach(Set<FileId> files) {
+    Map<FileId, Integer> counts = new HashMap<>();
+    files.forEach(file -> countOwn(file).ifPresent(count -> counts.put(file, count)));
+    return counts;
+  }
 
   /** Whether a file's name suggests a sidecar that was renamed, as to {@code app.db-wal.bak}. */
   static boolean mayBeRenamedSidecar(String path) {
