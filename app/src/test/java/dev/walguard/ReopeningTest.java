@@ -28,6 +28,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -148,6 +149,19 @@ class ReopeningTest {
     rig.outsider().must("SELECT * FROM notes");
 
     assertRefused(Cause.DELETED_WAL, source::getConnection);
+  }
+
+  @Test
+  void noDescriptorOnTheDatabaseOutlastsAConnection() throws Exception {
+    for (String sql : List.of("SELECT * FROM notes", insertion("one"))) {
+      alone(sql);
+
+      assertThat(
+              new ProcOpenFileScanner(Path.of("/proc"), new DiskLookup())
+                  .scanOwn(rig.files().name(), Set.of())
+                  .descriptors())
+          .noneMatch(descriptor -> descriptor.path().startsWith(rig.db.toString()));
+    }
   }
 
   @Test

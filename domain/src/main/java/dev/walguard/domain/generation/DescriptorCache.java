@@ -9,9 +9,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /**
  * Lends out descriptors on main files and {@code -shm} files, and delays closing them until that is
@@ -87,9 +90,20 @@ public final class DescriptorCache {
    */
   public synchronized boolean sweep() {
     unidentified.entrySet().removeIf(entry -> identifyAndCache(entry.getKey(), entry.getValue()));
+    // Counting lists all of the process's descriptors, so it is done once for all files.
+    Map<OpenFileScanner, Set<FileId>> idleFiles = new HashMap<>();
+    entries.forEach(
+        (id, entry) -> {
+          if (entry.leases == 0) {
+            idleFiles.computeIfAbsent(entry.descriptors, unused -> new HashSet<>()).add(id);
+          }
+        });
     boolean retryLater = !unidentified.isEmpty();
-    for (FileId id : List.copyOf(entries.keySet())) {
-      retryLater |= closeOrRetryLater(id);
+    for (Map.Entry<OpenFileScanner, Set<FileId>> idle : idleFiles.entrySet()) {
+      for (Map.Entry<FileId, Integer> open :
+          idle.getKey().countOwnOfEach(idle.getValue()).entrySet()) {
+        retryLater |= !closeIfAlone(open.getKey(), open.getValue());
+      }
     }
     return retryLater;
   }
@@ -115,12 +129,21 @@ public final class DescriptorCache {
       return false;
     }
     OptionalInt open = entry.descriptors.countOwn(id);
-    if (open.isEmpty() || open.getAsInt() > entry.cached.size()) {
-      return open.isPresent();
+    return open.isPresent() && !closeIfAlone(id, open.getAsInt());
+  }
+
+  /**
+   * {@code open} is the number of descriptors that this process has on the file. Returns whether it
+   * closed them.
+   */
+  private boolean closeIfAlone(FileId id, int open) {
+    FileEntry entry = Objects.requireNonNull(entries.get(id));
+    if (open > entry.cached.size()) {
+      return false;
     }
     entry.cached.forEach(cached -> cached.file.close());
     entries.remove(id);
-    return false;
+    return true;
   }
 
   /**
@@ -159,7 +182,7 @@ public final class DescriptorCache {
 
     /**
      * Returns the descriptor, and leaves it to the next sweep. That saves counting the process's
-     * descriptors where SQLite is known to have the file open still.
+     * descriptors where SQLite is known to have the file open still, or is about to open it.
      */
     public void closeAtNextSweep() {
       synchronized (DescriptorCache.this) {

@@ -272,9 +272,19 @@ public final class HolderSearch {
   /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
   public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
     // The locks are read every time, because they also show processes that no scan can see.
-    if (scanCache.isClean(db) && !locksShowDeletedSidecar(db)) {
-      return;
+    if (!scanCache.isClean(db) || lockReader.read(db).withoutSidecars()) {
+      searchForSplit(db);
     }
+  }
+
+  /** Does the same as {@link #refuseSplit}, at less cost if a guard opens the database next. */
+  public void refuseSplitBeforeOpen(DatabaseFiles db) throws Refusal, IOException {
+    if (!scanCache.isClean(db) || lockReader.readBeforeOpen(db).withoutSidecars()) {
+      searchForSplit(db);
+    }
+  }
+
+  private void searchForSplit(DatabaseFiles db) throws Refusal, IOException {
     Optional<Refusal> refusal = RefusalPolicy.reasonToRefuse(db, search(db, Purpose.OPEN));
     if (refusal.isPresent()) {
       throw refusal.get();

@@ -11,6 +11,7 @@ import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Reads what SQLite's locks on a main file and its {@code -shm} show about its connections. This
@@ -46,12 +47,26 @@ public final class LockReader {
   }
 
   Locks read(DatabaseFiles db) throws IOException {
+    return read(db, DescriptorCache.Lease::close);
+  }
+
+  /**
+   * Does the same as {@link #read}, but leaves its descriptor in the cache for the guard that is
+   * about to need one.
+   */
+  Locks readBeforeOpen(DatabaseFiles db) throws IOException {
+    return read(db, DescriptorCache.Lease::closeAtNextSweep);
+  }
+
+  private Locks read(DatabaseFiles db, Consumer<DescriptorCache.Lease> giveBack)
+      throws IOException {
     Generation atPath = Generation.at(db, lookup);
     if (atPath.main().isEmpty() || !lookup.access(db.main()).readable()) {
       return new Locks(
           Optional.empty(), /* held= */ false, /* walMode= */ false, /* withoutSidecars= */ false);
     }
-    try (DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false)) {
+    DescriptorCache.Lease main = descriptorLeases.lease(db.main(), /* writable= */ false);
+    try {
       Optional<OpenFile.Lock> lock = main.file().lockedByAnother(LockRange.SHARED);
       boolean walMode = headerReader.database(main.file()).filter(FileHeader::wal).isPresent();
       // A write lock means exclusive locking mode, which needs no -shm.
@@ -62,6 +77,8 @@ public final class LockReader {
                   || atPath.shm().isEmpty()
                   || isDisplacedShmInUse(db, atPath));
       return new Locks(Optional.of(main.id()), lock.isPresent(), walMode, withoutSidecars);
+    } finally {
+      giveBack.accept(main);
     }
   }
 

@@ -379,11 +379,11 @@ public final class ConnectionGuard {
       return;
     }
     if (!guard.retired() && !guard.corrupt()) {
-      if (guard.holdsWal()) {
-        probe.touchWal();
-      }
       if (writable) {
+        // This reads the database, and so opens the WAL too.
         guard.schema.recordAtClose(probe, holdsWal());
+      } else if (guard.holdsWal()) {
+        probe.touchWal();
       }
     }
   }

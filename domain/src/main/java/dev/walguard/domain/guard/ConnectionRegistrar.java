@@ -90,14 +90,9 @@ public final class ConnectionRegistrar {
       boolean resolvesRetiredWals =
           known.isEmpty() || (openMode.writable() && !known.get().everWritable());
 
-      // Note the links that are already retired. Any that are retired later may belong to a WAL
-      // that was lost during this open.
+      boolean anythingWaits = resolvesRetiredWals && retiredWalResolver.anythingWaits(db);
       List<SidecarLinkStore.LinkPair> alreadyRetired =
-          new ArrayList<>(resolvesRetiredWals ? retiredWalResolver.retiredLinks(db) : List.of());
-      if (resolvesRetiredWals) {
-        retiredWalResolver.beforeOpen(db, events, openMode.writable());
-        alreadyRetired.retainAll(retiredWalResolver.retiredLinks(db));
-      }
+          anythingWaits ? resolveRetiredWals(db, openMode, events) : List.of();
       DatabaseGuard guard =
           known.orElseGet(
               () ->
@@ -110,10 +105,12 @@ public final class ConnectionRegistrar {
         unregister.run();
         continue;
       }
-      if (resolvesRetiredWals || guard.opens.rescuePending()) {
+      if (resolvesRetiredWals) {
         guard.opens.recordOpen(
-            resolvesRetiredWals ? alreadyRetired : guard.opens.previouslyRetiredLinks(),
-            retiredWalResolver.reportWaiting(db, events));
+            alreadyRetired, anythingWaits && retiredWalResolver.reportWaiting(db, events));
+      } else if (guard.opens.rescuePending()) {
+        guard.opens.recordOpen(
+            guard.opens.previouslyRetiredLinks(), retiredWalResolver.reportWaiting(db, events));
       }
       try {
         connectionGuard.beforeOpen();
@@ -123,6 +120,18 @@ public final class ConnectionRegistrar {
         throw refusal;
       }
     }
+  }
+
+  /**
+   * Returns the links that were retired both before and after. Any that are retired later may
+   * belong to a WAL that was lost during this open.
+   */
+  private List<SidecarLinkStore.LinkPair> resolveRetiredWals(
+      DatabaseFiles db, OpenMode openMode, EventSink events) throws Refusal, IOException {
+    List<SidecarLinkStore.LinkPair> retired = new ArrayList<>(retiredWalResolver.retiredLinks(db));
+    retiredWalResolver.beforeOpen(db, events, openMode.writable());
+    retired.retainAll(retiredWalResolver.retiredLinks(db));
+    return retired;
   }
 
   private EventSink eventsOf(DatabaseFiles db, Consumer<Event> listener) {

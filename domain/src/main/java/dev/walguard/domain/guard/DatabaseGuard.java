@@ -118,7 +118,11 @@ public final class DatabaseGuard {
    * reported nothing since. The time limit is needed because the notifier misses some changes.
    */
   synchronized void checkFilesIfNeeded() throws IOException {
-    if (held == null || retired() || !wasCheckedJustNow() || !held.isUnchangedSinceCheck()) {
+    if (held == null
+        || retired()
+        || !wasCheckedJustNow()
+        || reopening.checksWithoutNotifier()
+        || !held.isUnchangedSinceCheck()) {
       checkFiles();
     }
   }

@@ -45,6 +45,9 @@ public final class FirstOpenPreparation {
   void run(DatabaseFiles database, OpenMode openMode, EventSink events)
       throws Refusal, IOException {
     captureLocator.removeExpiredIfDue();
+    if (lookup.size(database.wal()) == 0 && lookup.size(database.journal()) == 0) {
+      return;
+    }
     DatabaseFiles db = captureLocator.withHomeAsWorkDir(database);
     if (!permissions.obstacles(db, openMode.journalOnDisk()).isEmpty()) {
       return;

@@ -235,12 +235,14 @@ public final class OpenGeneration implements LostGeneration, AutoCloseable {
     }
   }
 
+  /** Leaves the descriptors to the next sweep of the {@link DescriptorCache}. */
   @Override
   public void close() throws IOException {
-    try (main;
-        check) {
+    try (check) {
       BestEffort.run(this::unpin);
       releaseWal();
+    } finally {
+      main.closeAtNextSweep();
     }
   }
 

@@ -126,8 +126,7 @@ public final class OpenPreconditions {
   }
 
   private void checkUnguarded(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
-
-    holderSearch.refuseSplit(db);
+    holderSearch.refuseSplitBeforeOpen(db);
     throwIfPresent(strandedSidecars.find(db));
     checkRights(db, openMode);
   }

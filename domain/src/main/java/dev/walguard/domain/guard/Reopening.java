@@ -7,13 +7,20 @@ import java.util.Optional;
 
 /**
  * Recognizes a program without a connection pool, which opens and closes its database for each
- * piece of work. Creating the kept links and reading the schema would cost it many times as much as
- * the work, so a guard that follows several short-lived ones puts that off.
+ * piece of work. Creating the kept links, reading the schema and subscribing to the change notifier
+ * would cost it many times as much as the work, so a guard that follows several short-lived ones
+ * puts that off.
  */
 final class Reopening {
   private static final long SHORT_LIFE_NANOS = Duration.ofMillis(100).toNanos();
   private static final long SHORT_GAP_NANOS = Duration.ofSeconds(1).toNanos();
   private static final int SHORT_LIVES_NEEDED = 3;
+
+  /**
+   * Subscribing to the change notifier, and ending that, costs about as much as this many file
+   * checks.
+   */
+  private static final int CHECKS_BEFORE_SUBSCRIBING = 8;
 
   /**
    * How a guard ended.
@@ -26,11 +33,25 @@ final class Reopening {
   private final long began;
   private final Optional<Ending> previous;
   private volatile SidecarLinks.Timing linkTiming;
+  private int checksBeforeSubscribing;
 
   Reopening(long nanos, Optional<Ending> previous) {
     this.began = nanos;
     this.previous = previous.filter(ending -> nanos - ending.nanos < SHORT_GAP_NANOS);
     this.linkTiming = isFrequent() ? SidecarLinks.Timing.WHEN_NEEDED : SidecarLinks.Timing.SYNCED;
+    this.checksBeforeSubscribing = isFrequent() ? CHECKS_BEFORE_SUBSCRIBING : 0;
+  }
+
+  /**
+   * Called for a file check that the change notifier could save. Returns whether to run that check
+   * all the same.
+   */
+  boolean checksWithoutNotifier() {
+    if (checksBeforeSubscribing == 0) {
+      return false;
+    }
+    checksBeforeSubscribing--;
+    return true;
   }
 
   SidecarLinks.Timing linkTiming() {

@@ -11,7 +11,6 @@ import dev.walguard.ports.fs.FileFacts;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.FileStamp;
 import dev.walguard.ports.fs.OpenFile;
-import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.util.Optional;
@@ -107,7 +106,11 @@ public final class SidecarLinks {
             lastHealToken = linkStore.lastHealToken(linkPair.get());
           }
           unsynced |= !syncs;
-          storeBaseline(store, baseline.get(), main.ownership());
+          // Reading the stored baseline costs more than overwriting it, unless that has to be
+          // synced.
+          if (!syncs || !isStored(stamp)) {
+            store.setBaseline(linkPair.get(), main.ownership(), baseline.get());
+          }
         });
   }
 
@@ -271,15 +274,10 @@ public final class SidecarLinks {
         .isEmpty();
   }
 
-  private void storeBaseline(
-      SidecarLinkStore store, SidecarLinkStore.Baseline now, Ownership ownership)
-      throws IOException {
-    if (linkPair.isPresent()
-        && !linkStore
-            .baseline(linkPair.get())
-            .map(SidecarLinkStore.Baseline::main)
-            .equals(Optional.of(now.main()))) {
-      store.setBaseline(linkPair.get(), ownership, now);
-    }
+  private boolean isStored(FileStamp main) {
+    return linkPair
+        .flatMap(linkStore::baseline)
+        .filter(stored -> stored.main().equals(main))
+        .isPresent();
   }
 }

@@ -53,6 +53,7 @@ final class SidecarOverwrites implements AutoCloseable {
   boolean shmWasEmptied() throws IOException {
     if (shmMark.isEmpty()) {
       markShm();
+      return false;
     }
     return isErased(shmMark);
   }

@@ -46,6 +46,14 @@ public final class RetiredWalResolver {
     this.lookup = lookup;
   }
 
+  /**
+   * Whether any retired link or waiting capture exists. If none does, an open has nothing to
+   * resolve or report.
+   */
+  public boolean anythingWaits(DatabaseFiles db) {
+    return retiredGenerationReader.anythingWaits(db);
+  }
+
   /** Throws the refusal that {@link #beforeOpen} would throw, but changes nothing. */
   public void check(DatabaseFiles db, boolean writable) throws Refusal, IOException {
     if (retiredGenerationReader.anythingWaits(db)) {

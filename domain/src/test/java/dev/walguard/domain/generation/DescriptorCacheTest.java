@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.walguard.domain.World;
 import dev.walguard.domain.guard.GuardTestBase;
 import dev.walguard.fakes.Engine;
+import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
 import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.process.OpenFileScanner;
 import java.io.IOException;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,6 +55,20 @@ class DescriptorCacheTest extends GuardTestBase {
     assertThat(app.program.openFiles()).isEmpty();
   }
 
+  @Test
+  void oneSweepClosesTheUnusedFileAndKeepsTheFileThatSqliteHasOpen() throws Exception {
+    lease(false).closeAtNextSweep();
+    renameOver();
+    Engine engine = app.program.connect(db.main());
+    FileId inUse = app.get(FileLookup.class).identity(db.main()).orElseThrow();
+    lease(false).closeAtNextSweep();
+
+    assertThat(descriptorCache.sweep()).isTrue();
+    assertThat(app.program.openFiles()).hasSize(2);
+    assertThat(app.get(OpenFileScanner.class).countOwn(inUse)).hasValue(2);
+    engine.close();
+  }
+
   @ParameterizedTest
   @CsvSource({"false, false, true", "true, false, true", "true, true, true", "false, true, false"})
   void aCachedDescriptorIsLentAgainIfItCanDoTheJob(
@@ -88,7 +104,11 @@ class DescriptorCacheTest extends GuardTestBase {
   void whereDescriptorsCannotBeCountedNoneIsClosedAndNoSweepIsAskedFor() throws Exception {
     app.program.hook(
         call ->
-            call.name().equals("OpenFileScanner.countOwn") ? OptionalInt.empty() : call.proceed());
+            switch (call.name()) {
+              case "OpenFileScanner.countOwn" -> OptionalInt.empty();
+              case "OpenFileScanner.countOwnOfEach" -> Map.of();
+              default -> call.proceed();
+            });
     lease(false).close();
 
     assertThat(descriptorCache.sweep()).isFalse();
