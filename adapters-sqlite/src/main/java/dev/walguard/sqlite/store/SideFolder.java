@@ -31,10 +31,13 @@ import java.util.function.Function;
 final class SideFolder {
   static final int FORMAT = 1;
   static final String DRAFT = ".draft-";
-  private static final Gson GSON =
-      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /** Creating it loads a hundred classes, which most opens do not need. */
+  private static final class Printer {
+    static final Gson GSON = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
+  }
 
   private final Path root;
   private final Ownership ownership;
@@ -102,7 +105,7 @@ final class SideFolder {
    * complete.
    */
   void publish(Path target, JsonObject record) throws IOException {
-    publish(target, GSON.toJson(record) + "\n");
+    publish(target, Printer.GSON.toJson(record) + "\n");
   }
 
   /** Like the other {@code publish}, for a record that is encoded already. */
