@@ -62,7 +62,10 @@ final class CheckServicesModule extends ServicesModule {
         FileAnalyzer.class,
         () ->
             new FileAnalyzer(
-                get(PageFiles.class), get(SchemaReader.class), get(IntegrityChecker.class)));
+                get(PageFiles.class),
+                get(SchemaReader.class),
+                get(IntegrityChecker.class),
+                get(Workers.class)));
     service(
         WalRowReader.class,
         () ->

@@ -2,11 +2,11 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Pages;
-import dev.walguard.ports.format.PlainLeaf;
 import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,11 @@ final class BtreeWalker {
   /** Twice the depth of the deepest b-tree that SQLite itself can read. */
   private static final int MAX_DEPTH = 40;
 
+  /** A tree with fewer plain leaves is not worth starting a thread for. */
+  private static final int LEAVES_BEFORE_PREFETCH = 256;
+
   private final Pages pages;
+  private final Optional<LeafPrefetch.Reader> secondReader;
   private final PageOwnership ownership;
   private final BtreeScan tree;
   private final Progress progress;
@@ -32,8 +36,16 @@ final class BtreeWalker {
 
   private boolean anyLeafMatchesLayout;
   private int pagesVisited;
+  private int plainLeaves;
+  private Optional<LeafPrefetch> prefetch = Optional.empty();
 
-  BtreeWalker(Pages pages, PageOwnership ownership, BtreeScan tree, Progress progress) {
+  BtreeWalker(
+      Pages pages,
+      Optional<LeafPrefetch.Reader> secondReader,
+      PageOwnership ownership,
+      BtreeScan tree,
+      Progress progress) {
+    this.secondReader = secondReader;
     this.pages = pages;
     this.ownership = ownership;
     this.tree = tree;
@@ -49,7 +61,11 @@ final class BtreeWalker {
     if (tree.root == 0) {
       tree.gaps.add(new KeyGap(null, null, 0, 0, KeyGap.Kind.ROOTLESS));
     } else {
-      visit(tree.root, null, null, 0);
+      try {
+        visit(tree.root, null, null, 0);
+      } finally {
+        prefetch.ifPresent(LeafPrefetch::close);
+      }
     }
     tree.gapIndex = new KeyGapIndex(tree.gaps, tree.order);
     return anyLeafMatchesLayout ? mismatchedLeaves : new BitSet();
@@ -60,13 +76,13 @@ final class BtreeWalker {
     if (++pagesVisited % 256 == 0) {
       progress.step("reading pages", pageNumber, pages.count());
     }
-    PlainLeaf plainLeaf = pages.plainLeaf(pageNumber).orElse(null);
+    LeafSummary plainLeaf = summarize(pageNumber).orElse(null);
     if (plainLeaf != null
-        && belongsHere(plainLeaf, after, upTo)
+        && plainLeaf.isWithin(after, upTo)
         && depth <= MAX_DEPTH
         && tryClaim(pageNumber, depth)) {
       recordLeaf(pageNumber, depth, /* matchesLayout= */ true);
-      ownership.addPlainLeaf(tree, pageNumber, plainLeaf);
+      plainLeaf.addTo(tree, pageNumber);
       return;
     }
     TreePage page = pages.tree(pageNumber).filter(found -> hasContent(found, depth)).orElse(null);
@@ -136,19 +152,16 @@ final class BtreeWalker {
     return true;
   }
 
-  /**
-   * Whether a plain leaf has the right kind, shape and rowids for this place in the tree. Nearly
-   * every page does, and can then be added without decoding each cell.
-   */
-  private boolean belongsHere(PlainLeaf leaf, @Nullable RecordKey after, @Nullable RecordKey upTo)
-      throws IOException {
-    BtreeScan table = tree.table;
-    boolean identifiedByRowid =
-        leaf.rowids() ? tree.hasRowids() : tree.isIndex() && table != null && table.hasRowids();
-    return identifiedByRowid
-        && tree.shapeMatcher.isPossible(leaf.first())
-        && (after == null || after.rowid() < leaf.rowid(0))
-        && (upTo == null || leaf.rowid(leaf.cells() - 1) <= upTo.rowid());
+  /** Returns the page's summary if it is a plain leaf of the tree's kind and shape. */
+  private Optional<LeafSummary> summarize(int page) throws IOException {
+    Optional<LeafSummary> summary = prefetch.flatMap(running -> running.take(page));
+    if (summary.isEmpty()) {
+      summary = LeafSummary.of(tree, pages, page);
+    }
+    if (summary.isPresent() && ++plainLeaves == LEAVES_BEFORE_PREFETCH) {
+      prefetch = secondReader.map(reader -> new LeafPrefetch(reader, tree));
+    }
+    return summary;
   }
 
   private void recordLeaf(int page, int depth, boolean matchesLayout) {

@@ -13,6 +13,7 @@ import dev.walguard.ports.format.FileHeader;
 import dev.walguard.ports.format.PageFiles;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.fs.Bytes;
+import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,7 +72,9 @@ public final class FileAnalysis implements AutoCloseable {
       PageFiles pageFiles,
       SchemaReader schemaReader,
       IntegrityChecker integrityChecker,
+      Workers workers,
       Workspace workspace,
+      Path file,
       PageFiles.PageFile pageFile,
       RecoverySources sources)
       throws Unreadable, IOException {
@@ -97,7 +100,13 @@ public final class FileAnalysis implements AutoCloseable {
                   .formatted(
                       versions.writerName(), versions.ownName(), schema.newerSyntax().get())));
     }
-    this.pageScan = pageScan(pages, sources.schemaSources());
+    try (PageFiles.PageFile second = pageFiles.open(file)) {
+      this.pageScan =
+          pageScan(
+              pages,
+              new LeafPrefetch.Reader(workers, second.pages(pages.geometry())),
+              sources.schemaSources());
+    }
     rebuildableFullTextTables()
         .forEach(
             table ->
@@ -370,21 +379,27 @@ public final class FileAnalysis implements AutoCloseable {
    * Scans the pages. It first adds objects from the schema sources if the schema is damaged, and
    * tries them again if the scan finds rows that the schema does not explain.
    */
-  private PageScan pageScan(Pages pages, List<SchemaSource> schemaSources) throws IOException {
+  private PageScan pageScan(
+      Pages pages, LeafPrefetch.Reader secondReader, List<SchemaSource> schemaSources)
+      throws IOException {
     for (SchemaSource schemaSource :
         schema.stored.broken ? schemaSources : List.<SchemaSource>of()) {
       if (!schema.complete()) {
         schema.addMissingFrom(schemaSource);
       }
     }
-    PageScan found = PageScan.of(pages, header.header(), schema, workspace.progress());
+    PageScan found =
+        PageScan.of(
+            pages, Optional.of(secondReader), header.header(), schema, workspace.progress());
     for (SchemaSource schemaSource : schemaSources) {
       boolean unexplained =
           !found.unownedRows.isEmpty()
               || found.tables().stream()
                   .anyMatch(tree -> tree.gaps.isEmpty() && !tree.setAside.isEmpty());
       if (unexplained && schema.addMissingFrom(schemaSource)) {
-        found = PageScan.of(pages, header.header(), schema, workspace.progress());
+        found =
+            PageScan.of(
+                pages, Optional.of(secondReader), header.header(), schema, workspace.progress());
       }
     }
     return found;

@@ -4,6 +4,7 @@ import dev.walguard.domain.snapshot.Workspace;
 import dev.walguard.ports.engine.IntegrityChecker;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.format.PageFiles;
+import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -15,12 +16,17 @@ public final class FileAnalyzer {
   private final PageFiles pageFiles;
   private final SchemaReader schemaReader;
   private final IntegrityChecker integrityChecker;
+  private final Workers workers;
 
   public FileAnalyzer(
-      PageFiles pageFiles, SchemaReader schemaReader, IntegrityChecker integrityChecker) {
+      PageFiles pageFiles,
+      SchemaReader schemaReader,
+      IntegrityChecker integrityChecker,
+      Workers workers) {
     this.pageFiles = pageFiles;
     this.schemaReader = schemaReader;
     this.integrityChecker = integrityChecker;
+    this.workers = workers;
   }
 
   /** Analyzes the file. The caller must close the result. */
@@ -29,7 +35,7 @@ public final class FileAnalyzer {
     PageFiles.PageFile pageFile = pageFiles.open(file);
     try {
       return new FileAnalysis(
-          pageFiles, schemaReader, integrityChecker, workspace, pageFile, sources);
+          pageFiles, schemaReader, integrityChecker, workers, workspace, file, pageFile, sources);
     } catch (FileAnalysis.Unreadable | IOException | RuntimeException e) {
       pageFile.close();
       throw e;

@@ -2,7 +2,6 @@ package dev.walguard.domain.salvage;
 
 import dev.walguard.ports.format.Cell;
 import dev.walguard.ports.format.Pages;
-import dev.walguard.ports.format.PlainLeaf;
 import dev.walguard.ports.format.TreePage;
 import java.io.IOException;
 import java.util.BitSet;
@@ -88,38 +87,6 @@ final class PageOwnership {
       ranges.accept(
           new CellRange(page.number(), from, to, orderCheck.key(from), orderCheck.key(to - 1)));
     }
-  }
-
-  /** Adds all the cells of a plain leaf to the tree, without decoding each of them. */
-  void addPlainLeaf(BtreeScan tree, int page, PlainLeaf leaf) {
-    BtreeScan table = tree.table;
-    int cells = leaf.cells();
-    long sum = table == null ? hashRows(tree, leaf) : 0;
-    if (table != null && !table.gaps.isEmpty()) {
-      for (int i = 0; i < cells; i++) {
-        recordIndexEntry(tree, table, page, RecordKey.ofRowid(leaf.rowid(i)));
-      }
-    }
-    tree.digest = new RowDigest(tree.digest.rows() + cells, tree.digest.sum() + sum);
-    tree.reached.add(
-        table == null
-            ? new CellRange(
-                page,
-                0,
-                cells,
-                RecordKey.ofRowid(leaf.rowid(0)),
-                RecordKey.ofRowid(leaf.rowid(cells - 1)),
-                /* wholeLeaf= */ true)
-            : new CellRange(page, 0, cells, RecordKey.NONE, RecordKey.NONE, /* wholeLeaf= */ true));
-  }
-
-  private static long hashRows(BtreeScan table, PlainLeaf leaf) {
-    long sum = 0;
-    for (int i = 0; i < leaf.cells(); i++) {
-      table.rowidSum += RowDigest.mix(leaf.rowid(i));
-      sum += RowDigest.hash(leaf.rowid(i), leaf.size(i), leaf.checksum(i));
-    }
-    return sum;
   }
 
   private static void recordIndexEntry(BtreeScan index, BtreeScan table, int page, RecordKey key) {

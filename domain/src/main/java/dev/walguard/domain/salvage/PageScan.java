@@ -76,7 +76,12 @@ final class PageScan {
   Map<String, String> zeroedTexts = Map.of();
 
   private PageScan(
-      Pages pages, FileHeader header, Schema schema, ContestedPages contested, Progress progress)
+      Pages pages,
+      Optional<LeafPrefetch.Reader> secondReader,
+      FileHeader header,
+      Schema schema,
+      ContestedPages contested,
+      Progress progress)
       throws IOException {
     this.pages = pages;
     this.encoding = header.charset();
@@ -95,12 +100,14 @@ final class PageScan {
       } else {
         tables.put(shape.name(), tree);
       }
-      ownership.toWithhold.or(new BtreeWalker(pages, ownership, tree, progress).run());
+      ownership.toWithhold.or(
+          new BtreeWalker(pages, secondReader, ownership, tree, progress).run());
     }
     for (int root : schema.abandonedRoots()) {
       if (ownership.owner(root) == 0) {
         new BtreeWalker(
                 pages,
+                secondReader,
                 ownership,
                 new BtreeScan(
                     ABANDONED_ID,
@@ -115,12 +122,17 @@ final class PageScan {
     this.freelist = new Freelist(pages, header, ownership.claimed());
   }
 
-  static PageScan of(Pages pages, FileHeader header, Schema schema, Progress progress)
+  static PageScan of(
+      Pages pages,
+      Optional<LeafPrefetch.Reader> secondReader,
+      FileHeader header,
+      Schema schema,
+      Progress progress)
       throws IOException {
     ContestedPages contested = new ContestedPages(new BitSet());
     for (int pass = 1; ; pass++) {
       contested.beginPass();
-      PageScan pageScan = new PageScan(pages, header, schema, contested, progress);
+      PageScan pageScan = new PageScan(pages, secondReader, header, schema, contested, progress);
       pageScan.withholdFreedLeaves();
       boolean repeatScan =
           pass < MAX_PASSES

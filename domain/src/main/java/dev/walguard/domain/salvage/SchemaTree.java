@@ -56,7 +56,7 @@ final class SchemaTree {
   SchemaTree(Pages pages, FileHeader header, Progress progress) throws IOException {
     PageOwnership ownership = new PageOwnership(pages, new ContestedPages(new BitSet()));
     BtreeScan tree = new BtreeScan(1, SHAPE, 1, header.charset());
-    new BtreeWalker(pages, ownership, tree, progress).run();
+    new BtreeWalker(pages, Optional.empty(), ownership, tree, progress).run();
     boolean unreadableRows = false;
     for (CellRange range : tree.reached) {
       for (Cell cell : range.cells(pages)) {

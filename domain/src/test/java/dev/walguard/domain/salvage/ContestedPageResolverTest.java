@@ -20,6 +20,7 @@ import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Pages;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -117,7 +118,10 @@ class ContestedPageResolverTest {
         StandIns.replacing(
             Pages.class, analysis.pageScan().pages, "parent", arguments -> OptionalInt.of(parent));
     assertThat(
-            outcome(PageScan.of(mapped, analysis.header(), analysis.schema(), Progress.NONE), page))
+            outcome(
+                PageScan.of(
+                    mapped, Optional.empty(), analysis.header(), analysis.schema(), Progress.NONE),
+                page))
         .isEqualTo(owner);
   }
 

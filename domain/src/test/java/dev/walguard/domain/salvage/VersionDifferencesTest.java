@@ -12,6 +12,7 @@ import dev.walguard.ports.engine.RecordLayout;
 import dev.walguard.ports.engine.SchemaReader;
 import dev.walguard.ports.engine.SqlRepairs;
 import dev.walguard.ports.format.SqlValue;
+import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -276,7 +277,8 @@ class VersionDifferencesTest {
     Path file = fixture.save(sheets.bytes());
     SchemaReader schemaReader = schemaReader();
     IntegrityChecker checker = integrityChecker();
-    FileAnalyzer analyzer = new FileAnalyzer(fixture.pageFiles, schemaReader, checker);
+    FileAnalyzer analyzer =
+        new FileAnalyzer(fixture.pageFiles, schemaReader, checker, fixture.app.get(Workers.class));
     analysis = analyzer.analyze(fixture.workspace, file, RecoverySources.NONE);
     StandIns.Body rebuild =
         arguments -> {
