@@ -1,8 +1,6 @@
 package dev.walguard.linux;
 
 import com.sun.jna.LastErrorException;
-import com.sun.jna.Native;
-import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -15,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One inotify instance, which passes each event to the listeners of its watch. Each user may have
@@ -51,17 +50,13 @@ final class InotifyQueue {
   private static final Duration LINGER = Duration.ofSeconds(1);
 
   private static final long JUST_NOW_NANOS = 1_000;
-  private static final int CLOSED = -1;
+  private static final int NO_WATCH = -1;
 
   private final Map<Integer, Set<Listener>> listenersByWatch = new HashMap<>();
   private final Map<Listener, List<Integer>> watchesByListener = new HashMap<>();
   private final boolean listenersExpire;
   private final byte[] events = new byte[BUFFER_BYTES];
-  private int instance = CLOSED;
-
-  /** The address of the instance's {@code struct pollfd}. */
-  private long poll;
-
+  private @Nullable InotifyInstance instance;
   private boolean cleanerRunning;
   private long lastDelivery = System.nanoTime();
 
@@ -71,16 +66,10 @@ final class InotifyQueue {
 
   /** Adds a watch, and returns its number, which is negative if that failed. */
   int watch(Path path, int mask, Listener listener) {
-    if (instance == CLOSED) {
-      instance = LibC.inotify_init1(LibC.O_NONBLOCK | LibC.O_CLOEXEC);
-      if (instance == CLOSED) {
-        return CLOSED;
-      }
-      poll = Native.malloc(Long.BYTES);
-      new Pointer(poll).setInt(0, instance);
-      new Pointer(poll).setShort(Integer.BYTES, LibC.POLLIN);
+    if (instance == null) {
+      instance = InotifyInstance.open().orElse(null);
     }
-    int watch = LibC.inotify_add_watch(instance, LibC.name(path), mask | LibC.IN_MASK_ADD);
+    int watch = instance == null ? NO_WATCH : instance.addWatch(path, mask);
     if (watch >= 0) {
       watchesByListener.computeIfAbsent(listener, unused -> new ArrayList<>()).add(watch);
       listenersByWatch.computeIfAbsent(watch, unused -> new HashSet<>()).add(listener);
@@ -99,7 +88,7 @@ final class InotifyQueue {
       Set<Listener> listeners = listenersByWatch.get(watch);
       if (listeners != null && listeners.remove(listener) && listeners.isEmpty()) {
         listenersByWatch.remove(watch);
-        LibC.inotify_rm_watch(instance, watch);
+        Objects.requireNonNull(instance).removeWatch(watch);
       }
     }
     startCleanerIfNeeded();
@@ -107,9 +96,9 @@ final class InotifyQueue {
 
   /** Delivers all events that are pending now. A flood of further events counts as an overflow. */
   void deliver() {
-    for (int reads = 0; instance != CLOSED && LibC.poll(poll, 1, 0) != 0; reads++) {
+    for (int reads = 0; instance != null && instance.hasEvents(); reads++) {
       try {
-        deliver((int) LibC.read(instance, events, events.length));
+        deliver(instance.read(events));
       } catch (LastErrorException e) {
         reads = Integer.MAX_VALUE;
       }
@@ -153,7 +142,9 @@ final class InotifyQueue {
   }
 
   private void reportOverflow() {
-    watchesByListener.keySet().forEach(listener -> listener.event(CLOSED, LibC.IN_Q_OVERFLOW, ""));
+    watchesByListener
+        .keySet()
+        .forEach(listener -> listener.event(NO_WATCH, LibC.IN_Q_OVERFLOW, ""));
   }
 
   /**
@@ -161,7 +152,7 @@ final class InotifyQueue {
    * none.
    */
   private void startCleanerIfNeeded() {
-    if (!cleanerRunning && instance != CLOSED && (listenersExpire || watchesByListener.isEmpty())) {
+    if (!cleanerRunning && instance != null && (listenersExpire || watchesByListener.isEmpty())) {
       cleanerRunning = true;
       Thread cleaner = new Thread(this::clean, "walguard-inotify");
       cleaner.setDaemon(true);
@@ -170,7 +161,7 @@ final class InotifyQueue {
   }
 
   private void clean() {
-    int closing = CLOSED;
+    InotifyInstance closing = null;
     for (boolean again = true; again; ) {
       LockSupport.parkNanos(LINGER.toNanos());
       synchronized (this) {
@@ -180,15 +171,14 @@ final class InotifyQueue {
             .forEach(this::remove);
         if (watchesByListener.isEmpty()) {
           closing = instance;
-          instance = CLOSED;
-          Native.free(poll);
+          instance = null;
         }
-        again = listenersExpire && instance != CLOSED;
+        again = listenersExpire && instance != null;
         cleanerRunning = again;
       }
     }
-    if (closing != CLOSED) {
-      LibC.close(closing);
+    if (closing != null) {
+      closing.close();
     }
   }
 }

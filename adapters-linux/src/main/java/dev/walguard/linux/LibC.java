@@ -29,7 +29,8 @@ final class LibC {
   static final int PROT_READ_WRITE = 3;
   static final int MAP_PRIVATE = 2;
   static final int R_OK_W_OK = 6;
-  static final short POLLIN = 1;
+  static final int EPOLLIN = 1;
+  static final int EPOLL_CTL_ADD = 1;
   static final int IN_MODIFY = 0x2;
   static final int IN_ATTRIB = 0x4;
   static final int IN_CLOSE_WRITE = 0x8;
@@ -88,7 +89,11 @@ final class LibC {
 
     private static native int inotify_rm_watch(int fd, int watch);
 
-    private static native int poll(long fds, long count, int timeout);
+    private static native int epoll_create1(int flags);
+
+    private static native int epoll_ctl(int epoll, int operation, int fd, byte[] event);
+
+    private static native int epoll_wait(int epoll, long events, int count, int timeout);
 
     private static native int pipe2(int[] fds, int flags) throws LastErrorException;
 
@@ -169,8 +174,16 @@ final class LibC {
     return (int) call(() -> Natives.inotify_rm_watch(fd, watch));
   }
 
-  static int poll(long fds, long count, int timeout) {
-    return (int) call(() -> Natives.poll(fds, count, timeout));
+  static int epoll_create1(int flags) {
+    return (int) call(() -> Natives.epoll_create1(flags));
+  }
+
+  static int epoll_ctl(int epoll, int operation, int fd, byte[] event) {
+    return (int) call(() -> Natives.epoll_ctl(epoll, operation, fd, event));
+  }
+
+  static int epoll_wait(int epoll, long events, int count, int timeout) {
+    return (int) call(() -> Natives.epoll_wait(epoll, events, count, timeout));
   }
 
   static int pipe2(int[] fds, int flags) {

@@ -51,6 +51,14 @@ public final class OpenSidecars implements AutoCloseable {
     return walReader.read(wal);
   }
 
+  /**
+   * Counts the frames up to the last valid commit. It verifies them as {@link #log} does, but reads
+   * nothing after them.
+   */
+  public long committedFrames() throws IOException {
+    return walReader.lastCommit(wal, 0);
+  }
+
   /** The salts in the WAL's header; empty if the WAL has no valid header. */
   public OptionalLong salts() throws IOException {
     return walReader.walSalts(wal);

@@ -97,7 +97,7 @@ public final class WalInspector {
     OptionalLong salts = files.salts();
     // Count the frames in the WAL itself. A copy of this WAL that was then written separately has
     // the same salts, and may have used the same -shm.
-    long frames = files.log().committed().size();
+    long frames = files.committedFrames();
     if (salts.isEmpty()
         || files
             .index()

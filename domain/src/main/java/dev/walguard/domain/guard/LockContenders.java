@@ -1,11 +1,11 @@
 package dev.walguard.domain.guard;
 
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The set of this process's connections that may currently hold a database's write lock. */
 final class LockContenders {
-  private final Set<WriteLockTracker> locks = new HashSet<>();
+  private final List<WriteLockTracker> locks = new ArrayList<>();
 
   /**
    * The {@link DatabaseGuard}'s monitor, so that the set cannot change while the guard works out

@@ -265,7 +265,7 @@ final class WalIntegrityCheck implements AutoCloseable {
     if (!verify) {
       return sidecars.hasCommitAt(index.salts(), index.frames());
     }
-    WalReader.Log log = sidecars.log();
-    return log.salts() == index.salts() && log.committed().size() >= index.frames();
+    return sidecars.salts().orElse(0) == index.salts()
+        && sidecars.committedFrames() >= index.frames();
   }
 }
