@@ -19,6 +19,7 @@ import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -156,6 +157,9 @@ public final class LostMainFileSaver {
 
   private void copyMain(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
+    // Saving returns an existing capture if that has the same bytes. It may be another process's
+    // only copy.
+    List<Path> existing = existingCaptures();
     for (int tries = 1; tries <= MAX_TRIES; tries++) {
       boolean locked = wal.isEmpty() && lockForReading();
       try {
@@ -170,7 +174,7 @@ public final class LostMainFileSaver {
           replaceMainCopy(new MainCopy(saved, before, manifest.build().stillHeld()));
           return;
         }
-        if (!location().equals(Optional.of(saved.folder()))) {
+        if (!existing.contains(saved.folder())) {
           captureLocator.remove(saved.folder());
         }
       } finally {
@@ -180,6 +184,17 @@ public final class LostMainFileSaver {
       }
     }
     throw new IOException("the database kept changing while it was being copied");
+  }
+
+  /** A side folder that cannot be listed must not prevent the copy, which can go elsewhere. */
+  private List<Path> existingCaptures() {
+    List<Path> folders = new ArrayList<>(location().stream().toList());
+    BestEffort.run(
+        () ->
+            captureLocator
+                .list(db, /* verify= */ false)
+                .forEach(capture -> folders.add(capture.folder())));
+    return folders;
   }
 
   private WalCapturer.Saved saveCapture(

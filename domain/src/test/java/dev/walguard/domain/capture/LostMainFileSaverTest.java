@@ -239,6 +239,25 @@ class LostMainFileSaverTest extends RetiredWalFixture {
   }
 
   @Test
+  void aFailedCopyDoesNotRemoveTheIdenticalCaptureThatAnotherSaverMade() throws Exception {
+    app.program.takesReadLocks = false;
+    loseWithJournal();
+    Path theirs = save(true);
+    saver = app.get(LostMainFileSaver.Factory.class).create(db, main, List.of(Disk.OWNER));
+    app.program.hook(
+        call -> {
+          Object result = call.proceed();
+          if (call.name().equals("CaptureStore.save")) {
+            engine.run(World.note("later"));
+          }
+          return result;
+        });
+
+    assertThatThrownBy(() -> save(true)).hasMessageContaining("kept changing");
+    assertThat(world.side("captures")).containsExactly(theirs);
+  }
+
+  @Test
   void aFileThatKeepsChangingLeavesNoCapture() throws Exception {
     app.program.takesReadLocks = false;
     loseWithJournal();
