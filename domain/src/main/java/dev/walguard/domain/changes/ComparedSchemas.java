@@ -22,7 +22,7 @@ final class ComparedSchemas {
   private final List<SchemaReader.VirtualTable> virtualTables;
   private final List<String> wanted;
 
-  /** With no wanted tables, all are. */
+  /** {@code wanted} names the tables to compare. If it is empty, all tables are compared. */
   ComparedSchemas(SchemaReader schemaReader, SchemaMap before, SchemaMap after, List<String> wanted)
       throws Refusal {
     this.before = before;

@@ -105,7 +105,8 @@ public final class Diff {
       if (listing == null) {
         findings.add(ComparedStates.anotherKey(table));
       } else if (!listing.groups().isEmpty()) {
-        // The kinds are those of a revert, which does the opposite.
+        // The listing says what a revert would do, so a row that it would delete is one that was
+        // inserted.
         tables.add(
             new TableDiff(
                 table,

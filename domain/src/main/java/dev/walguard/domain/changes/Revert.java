@@ -63,7 +63,10 @@ public final class Revert {
     }
   }
 
-  /** No history may know the present content, so it is saved first. */
+  /**
+   * Saves the present content first, because there may be no history from which it could be
+   * restored.
+   */
   private RevertReport fromFile(
       JobRequest job, RevertOptions options, Workspace workspace, Ownership ownership)
       throws Refusal, IOException {

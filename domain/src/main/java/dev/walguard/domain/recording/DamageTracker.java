@@ -102,7 +102,8 @@ final class DamageTracker {
             after,
             Change.RecordedPages.GONE,
             writer.position()));
-    // The entry is sealed first, because its number could otherwise go to an ordinary commit.
+    // Make the entry durable before noting its number as damaged. If a crash lost the entry, an
+    // ordinary commit would get that number, and would be taken for damage.
     writer.seal(Optional.empty());
     notes.addCommit(writer.head().number());
     for (int page : pages.stream().toArray()) {
