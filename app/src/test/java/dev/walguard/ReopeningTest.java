@@ -6,12 +6,14 @@ import static dev.walguard.support.Rig.keys;
 import static dev.walguard.support.Rig.query;
 import static dev.walguard.support.Rig.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.walguard.linux.ProcOpenFileScanner;
 import dev.walguard.model.Cause;
 import dev.walguard.model.Event;
 import dev.walguard.ports.engine.SchemaRow;
+import dev.walguard.ports.process.Descriptor;
 import dev.walguard.ports.process.OpenFileScanner;
 import dev.walguard.ports.runtime.Time;
 import dev.walguard.ports.store.SidecarLinkStore;
@@ -48,6 +50,7 @@ class ReopeningTest {
   private final CountDownLatch syncBegan = new CountDownLatch(1);
   private final CountDownLatch syncMayEnd = new CountDownLatch(1);
   private volatile boolean syncMustWait;
+  private WalGuard walGuard;
   private DataSource source;
 
   /** On this clock, every connection is short-lived however busy the machine is. */
@@ -86,7 +89,7 @@ class ReopeningTest {
                   scans.addAndGet(method.getName().equals("scan") ? 1 : 0);
                   return method.invoke(real, arguments);
                 });
-    source =
+    walGuard =
         rig.builder()
             .override(
                 binder -> {
@@ -94,8 +97,8 @@ class ReopeningTest {
                   binder.bind(SidecarLinkStore.class).toInstance(pausableLinks());
                   binder.bind(Time.class).toInstance(new SlowTime());
                 })
-            .build()
-            .dataSource("jdbc:walguard:" + rig.db + "?healOnLoss=true");
+            .build();
+    source = walGuard.dataSource("jdbc:walguard:" + rig.db + "?healOnLoss=true");
     for (int i = 0; i < 4; i++) {
       alone("SELECT * FROM notes");
     }
@@ -156,12 +159,33 @@ class ReopeningTest {
     for (String sql : List.of("SELECT * FROM notes", insertion("one"))) {
       alone(sql);
 
-      assertThat(
-              new ProcOpenFileScanner(Path.of("/proc"), new DiskLookup())
-                  .scanOwn(rig.files().name(), Set.of())
-                  .descriptors())
-          .noneMatch(descriptor -> descriptor.path().startsWith(rig.db.toString()));
+      assertThat(ownDescriptors()).isEmpty();
     }
+  }
+
+  @Test
+  void noDescriptorOnTheDatabaseOutlastsACheck() throws Exception {
+    walGuard.checkBeforeOpen(rig.db);
+
+    assertThat(ownDescriptors()).isEmpty();
+  }
+
+  @Test
+  void noDescriptorOnTheDatabaseOutlastsARefusal() throws Exception {
+    Path unreadable = Files.createSymbolicLink(rig.files().journal(), rig.files().journal());
+
+    assertThatThrownBy(
+            () -> walGuard.dataSource("jdbc:walguard:file:" + rig.db + "?mode=ro").getConnection())
+        .hasMessageContaining(unreadable.toString());
+    assertThat(ownDescriptors()).isEmpty();
+  }
+
+  private List<String> ownDescriptors() {
+    return new ProcOpenFileScanner(Path.of("/proc"), new DiskLookup())
+        .scanOwn(rig.files().name(), Set.of()).descriptors().stream()
+            .map(Descriptor::path)
+            .filter(path -> path.startsWith(rig.db.toString()))
+            .toList();
   }
 
   @Test

@@ -55,10 +55,18 @@ final class DirectMapping {
   static synchronized void release() {
     usedLately = true;
     if (--users == 0 && !cleanerRunning) {
-      Thread cleaner = new Thread(DirectMapping::unbindWhenIdle, "walguard-native");
-      cleaner.setDaemon(true);
+      startCleaner();
+    }
+  }
+
+  private static void startCleaner() {
+    Thread cleaner = new Thread(DirectMapping::unbindWhenIdle, "walguard-native");
+    cleaner.setDaemon(true);
+    try {
       cleaner.start();
       cleanerRunning = true;
+    } catch (OutOfMemoryError noThreadLeft) {
+      // The call has succeeded, and its result must not be lost. The next call tries again.
     }
   }
 
@@ -68,7 +76,8 @@ final class DirectMapping {
    * private, so that closing it affects nobody else.
    */
   private static void bind() {
-    try (NativeLibrary library = NativeLibrary.getInstance("c", Map.of("owner", LibC.class))) {
+    Map<String, Integer> options = Map.of("owner", System.identityHashCode(LibC.class));
+    try (NativeLibrary library = NativeLibrary.getInstance("c", options)) {
       Native.register(LibC.Natives.class, library);
       bound = true;
       hasStatx = bindStatx(library);
@@ -96,12 +105,19 @@ final class DirectMapping {
       usedLately = false;
       return false;
     }
-    if (users == 0) {
-      Native.unregister(LibC.Natives.class);
-      Native.unregister(Statx.Natives.class);
-      bound = false;
-    }
     cleanerRunning = false;
+    if (users == 0) {
+      bound = false;
+      unbind(LibC.Natives.class);
+      unbind(Statx.Natives.class);
+    }
     return true;
+  }
+
+  private static void unbind(Class<?> natives) {
+    Native.unregister(natives);
+    // JNA keeps these options for good, and they refer to the class. That matters if a container
+    // provides JNA.
+    Native.getLibraryOptions(natives).clear();
   }
 }

@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.locks.Lock;
 import java.util.function.LongSupplier;
 
 /**
@@ -28,7 +27,7 @@ final class NativeFile implements OpenFile {
   private volatile int fd;
 
   NativeFile(int fd, Path openedAs, FileLookup lookup) {
-    // An open database must not have to wait for the methods to be bound again.
+    // An open database must not have to wait for the native methods to be bound again.
     DirectMapping.acquire();
     this.fd = fd;
     this.openedAs = openedAs;

@@ -16,10 +16,16 @@ public final class NativeFiles implements OpenFiles {
 
   private final FileLookup lookup;
 
-  /** Throws a {@link LinkageError} if native code cannot be loaded. */
   public NativeFiles(FileLookup lookup) {
-    LibC.load();
     this.lookup = lookup;
+  }
+
+  /**
+   * Loads the native code that this package's adapters need. Throws a {@link LinkageError} if it
+   * cannot.
+   */
+  public static void load() {
+    LibC.load();
   }
 
   @Override

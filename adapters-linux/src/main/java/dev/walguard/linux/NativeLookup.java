@@ -8,25 +8,25 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up the usual cases with one C call each, which costs a third as much as the JDK's way.
- * Everything else, and so every error, is left to the JDK's lookup.
+ * Looks up an existing or a missing file with one C call, which costs a third as much as the JDK's
+ * way. Any other outcome of that call is left to the JDK's lookup, which knows how to report it.
  */
 public final class NativeLookup implements FileLookup {
   private static final String OWN_DESCRIPTORS = "/proc/self/fd/";
   private static final char UNDECODABLE = '\uFFFD';
 
   private final FileLookup jdkLookup;
+
+  /** The answer for any path that can be read and written. It names only the user, and no file. */
   private volatile @Nullable Access fullAccess;
 
-  /** Throws a {@link LinkageError} if native code cannot be loaded. */
   public NativeLookup(FileLookup jdkLookup) {
-    LibC.load();
     this.jdkLookup = jdkLookup;
   }
 
   @Override
   public Optional<FileFacts> stat(Path path) throws IOException {
-    if (!keepsItsBytes(path)) {
+    if (!canBePassedAsText(path)) {
       return jdkLookup.stat(path);
     }
     // Asking a descriptor itself saves the kernel from building its entry in /proc.
@@ -47,7 +47,7 @@ public final class NativeLookup implements FileLookup {
   @Override
   public Access access(Path path) throws IOException {
     Access known = fullAccess;
-    if (known != null && keepsItsBytes(path)) {
+    if (known != null && canBePassedAsText(path)) {
       int error = LibC.access(LibC.name(path), LibC.R_OK_W_OK);
       if (error == 0 || error == LibC.ENOENT) {
         return known;
@@ -69,7 +69,7 @@ public final class NativeLookup implements FileLookup {
    * Whether the path's text leads to the same file as the path. It does not if the name has bytes
    * that Java could not decode, or if it is relative, because Java has a working folder of its own.
    */
-  private static boolean keepsItsBytes(Path path) {
+  private static boolean canBePassedAsText(Path path) {
     return path.isAbsolute() && path.toString().indexOf(UNDECODABLE) < 0;
   }
 

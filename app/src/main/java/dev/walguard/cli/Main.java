@@ -2,10 +2,10 @@ package dev.walguard.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.walguard.WalGuard;
 import dev.walguard.internal.Platform;
 import dev.walguard.internal.Threads;
 import dev.walguard.internal.Version;
-import dev.walguard.internal.wiring.Bootstrap;
 import java.io.Console;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -90,10 +90,9 @@ public final class Main {
     if (arguments.length > 1
         && VERBS.containsKey(arguments[0])
         && !arguments[0].equals("classify")) {
-      // Loading the native adapters, which every search for holders needs, takes as long as parsing
-      // the
-      // arguments. So it starts now on another thread. There is usually a second core to run it.
-      Threads.daemon("wire", new FutureTask<>(() -> Bootstrap.defaults().holderSearch()));
+      // Loading the native adapters takes as long as parsing the arguments, so it starts now on
+      // another thread. There is usually a second core to run it.
+      Threads.daemon("wire", new FutureTask<>(WalGuard::create));
     }
     PrintWriter out =
         new PrintWriter(

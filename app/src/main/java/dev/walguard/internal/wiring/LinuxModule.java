@@ -23,32 +23,38 @@ import java.util.Optional;
 final class LinuxModule extends ServicesModule {
   private static final Path PROC = Path.of("/proc");
 
+  /** Why native code cannot be loaded. Only the first attempt to load it reports the cause. */
+  private final Optional<String> nativeFailure = loadNativeCode();
+
   @Override
   void bindServices() {
-    service(FileLookup.class, LinuxModule::lookup);
+    service(
+        FileLookup.class,
+        () -> nativeFailure.isEmpty() ? new NativeLookup(new DiskLookup()) : new DiskLookup());
     service(OpenFileScanner.class, () -> new ProcOpenFileScanner(PROC, get(FileLookup.class)));
     service(OpenFiles.class, () -> openFiles(get(FileLookup.class)));
     service(FileChangeNotifier.class, () -> changeNotifier(get(FileLookup.class)));
     service(Mounts.class, () -> new MountTable(PROC.resolve("self/mountinfo")));
   }
 
-  private static FileLookup lookup() {
+  private static Optional<String> loadNativeCode() {
     try {
-      return new NativeLookup(new DiskLookup());
+      NativeFiles.load();
+      return Optional.empty();
     } catch (LinkageError | IllegalCallerException e) {
-      return new DiskLookup();
+      return Optional.of(UnprotectedModule.withoutNativeCode(e));
     }
   }
 
-  private static OpenFiles openFiles(FileLookup lookup) {
-    if (!Files.isDirectory(PROC.resolve("self/fd"))) {
-      return new PortableFiles(lookup, Optional.of("/proc is not mounted"));
-    }
-    try {
-      return new NativeFiles(lookup);
-    } catch (LinkageError | IllegalCallerException e) {
-      return new PortableFiles(lookup, Optional.of(UnprotectedModule.withoutNativeCode(e)));
-    }
+  private Optional<String> whyUnprotected() {
+    return Files.isDirectory(PROC.resolve("self/fd"))
+        ? nativeFailure
+        : Optional.of("/proc is not mounted");
+  }
+
+  private OpenFiles openFiles(FileLookup lookup) {
+    Optional<String> reason = whyUnprotected();
+    return reason.isEmpty() ? new NativeFiles(lookup) : new PortableFiles(lookup, reason);
   }
 
   /**
@@ -56,9 +62,9 @@ final class LinuxModule extends ServicesModule {
    * application has substituted may report changes that never happen on disk, so inotify would not
    * announce them.
    */
-  private static FileChangeNotifier changeNotifier(FileLookup lookup) {
+  private FileChangeNotifier changeNotifier(FileLookup lookup) {
     return (lookup instanceof NativeLookup || lookup instanceof DiskLookup)
-            && openFiles(lookup) instanceof NativeFiles
+            && whyUnprotected().isEmpty()
         ? new Inotify()
         : FileChangeNotifier.NONE;
   }

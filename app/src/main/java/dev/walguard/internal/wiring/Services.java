@@ -10,8 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * The adapters and services of one {@code WalGuard} instance. A module is read only when no earlier
- * module binds a type that is asked for, so that a program loads only the classes that it uses.
+ * The adapters and services of one {@code WalGuard} instance. The bindings of a Guice module are
+ * collected only when no earlier module binds a type that is asked for, so that a program loads
+ * only the classes that it uses.
  */
 final class Services {
   private final Iterator<ServicesModule> unreadModules;

@@ -36,7 +36,10 @@ public abstract class ServicesModule implements com.google.inject.Module {
     return constructors;
   }
 
-  /** The types that the module binds, once it has been read or installed. */
+  /**
+   * The types that the module binds. It is empty until {@link #constructors} or {@link #configure}
+   * has run.
+   */
   final Set<Class<?>> boundTypes() {
     return constructors.keySet();
   }

@@ -14,12 +14,12 @@ import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.Ownership;
 import dev.walguard.ports.runtime.Time;
+import dev.walguard.ports.store.CaptureManifest;
 import dev.walguard.ports.store.CopyStore;
 import dev.walguard.ports.store.ImmutableCaptureManifest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -157,9 +157,6 @@ public final class LostMainFileSaver {
 
   private void copyMain(ImmutableCaptureManifest.Builder manifest, Optional<OpenFile> wal)
       throws IOException {
-    // Saving returns an existing capture if that has the same bytes. It may be another process's
-    // only copy.
-    List<Path> existing = existingCaptures();
     for (int tries = 1; tries <= MAX_TRIES; tries++) {
       boolean locked = wal.isEmpty() && lockForReading();
       try {
@@ -174,7 +171,7 @@ public final class LostMainFileSaver {
           replaceMainCopy(new MainCopy(saved, before, manifest.build().stillHeld()));
           return;
         }
-        if (!existing.contains(saved.folder())) {
+        if (!existedBefore(saved.folder(), manifest.build())) {
           captureLocator.remove(saved.folder());
         }
       } finally {
@@ -186,15 +183,21 @@ public final class LostMainFileSaver {
     throw new IOException("the database kept changing while it was being copied");
   }
 
-  /** A side folder that cannot be listed must not prevent the copy, which can go elsewhere. */
-  private List<Path> existingCaptures() {
-    List<Path> folders = new ArrayList<>(location().stream().toList());
-    BestEffort.run(
-        () ->
-            captureLocator
-                .list(db, /* verify= */ false)
-                .forEach(capture -> folders.add(capture.folder())));
-    return folders;
+  /**
+   * Whether saving has returned an earlier capture of the same bytes instead of making a new one.
+   * The earlier capture may be another process's only copy.
+   */
+  private boolean existedBefore(Path capture, CaptureManifest manifest) {
+    try {
+      return location().equals(Optional.of(capture))
+          || captureLocator.list(db, /* verify= */ false).stream()
+              .filter(stored -> stored.folder().equals(capture))
+              .flatMap(stored -> stored.manifest().stream())
+              .anyMatch(stored -> !stored.time().equals(manifest.time()));
+    } catch (IOException e) {
+      // A copy that may be torn must not stay.
+      return false;
+    }
   }
 
   private WalCapturer.Saved saveCapture(

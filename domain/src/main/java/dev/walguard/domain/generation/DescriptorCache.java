@@ -2,6 +2,7 @@ package dev.walguard.domain.generation;
 
 import dev.walguard.ports.fs.FileId;
 import dev.walguard.ports.fs.FileLookup;
+import dev.walguard.ports.fs.LockRange;
 import dev.walguard.ports.fs.OpenFile;
 import dev.walguard.ports.fs.OpenFiles;
 import dev.walguard.ports.process.OpenFileScanner;
@@ -23,6 +24,9 @@ import java.util.Set;
  * file open. A process must have exactly one instance.
  */
 public final class DescriptorCache {
+  private static final List<LockRange> SQLITE_LOCKS =
+      List.of(LockRange.IN_USE, LockRange.WRITER, LockRange.SHARED, LockRange.RESERVED);
+
   private record CachedDescriptor(OpenFile file, boolean writable) {}
 
   /** One file's idle descriptors, and the number that are lent out. */
@@ -133,17 +137,38 @@ public final class DescriptorCache {
   }
 
   /**
-   * {@code open} is the number of descriptors that this process has on the file. Returns whether it
-   * closed them.
+   * Closes a file's cached descriptors unless the process has others on it, and returns whether it
+   * did.
+   *
+   * @param open the number of descriptors that the process had on the file a moment ago
    */
   private boolean closeIfAlone(FileId id, int open) {
     FileEntry entry = Objects.requireNonNull(entries.get(id));
-    if (open > entry.cached.size()) {
+    if (open > entry.cached.size() || isLockedByThisProcess(entry.cached.get(0).file)) {
       return false;
     }
     entry.cached.forEach(cached -> cached.file.close());
     entries.remove(id);
     return true;
+  }
+
+  /**
+   * Counting thousands of descriptors takes milliseconds, in which a plain connection on another
+   * thread can open and lock the file. Each range is tested alone, because the system reports only
+   * one of the locks on a range.
+   */
+  private static boolean isLockedByThisProcess(OpenFile file) {
+    try {
+      for (LockRange range : SQLITE_LOCKS) {
+        if (file.lockedByThisProcess(range)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      // A file system that cannot report locks must not keep descriptors open for good.
+      return false;
+    }
   }
 
   /**

@@ -277,11 +277,18 @@ public final class HolderSearch {
     }
   }
 
-  /** Does the same as {@link #refuseSplit}, at less cost if a guard opens the database next. */
-  public void refuseSplitBeforeOpen(DatabaseFiles db) throws Refusal, IOException {
-    if (!scanCache.isClean(db) || lockReader.readBeforeOpen(db).withoutSidecars()) {
+  /**
+   * Does the same as {@link #refuseSplit}, but may leave its descriptor on the main file open, for
+   * a guard that is about to need one. Otherwise {@link #closeUnusedDescriptors} closes it.
+   */
+  public void refuseSplitAndKeepDescriptor(DatabaseFiles db) throws Refusal, IOException {
+    if (!scanCache.isClean(db) || lockReader.readAndKeepDescriptor(db).withoutSidecars()) {
       searchForSplit(db);
     }
+  }
+
+  public void closeUnusedDescriptors() {
+    descriptorLeases.sweep();
   }
 
   private void searchForSplit(DatabaseFiles db) throws Refusal, IOException {

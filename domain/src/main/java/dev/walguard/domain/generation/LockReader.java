@@ -54,7 +54,7 @@ public final class LockReader {
    * Does the same as {@link #read}, but leaves its descriptor in the cache for the guard that is
    * about to need one.
    */
-  Locks readBeforeOpen(DatabaseFiles db) throws IOException {
+  Locks readAndKeepDescriptor(DatabaseFiles db) throws IOException {
     return read(db, DescriptorCache.Lease::closeAtNextSweep);
   }
 

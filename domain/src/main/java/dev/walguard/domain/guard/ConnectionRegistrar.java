@@ -68,6 +68,7 @@ public final class ConnectionRegistrar {
     try {
       return connect(db, openMode, listener);
     } catch (Refusal | IOException e) {
+      openPreconditions.closeUnusedDescriptors();
       Refusal refusal =
           e instanceof IOException failure
               ? GuardErrors.couldNotCheck(db.main(), failure)
@@ -86,7 +87,7 @@ public final class ConnectionRegistrar {
       firstOpenPreparation.run(db, openMode, events);
     }
     while (true) {
-      Optional<DatabaseGuard> known = openPreconditions.checkAndFindGuard(db, openMode);
+      Optional<DatabaseGuard> known = openPreconditions.checkForNewConnection(db, openMode);
       boolean resolvesRetiredWals =
           known.isEmpty() || (openMode.writable() && !known.get().everWritable());
 
@@ -123,8 +124,8 @@ public final class ConnectionRegistrar {
   }
 
   /**
-   * Returns the links that were retired both before and after. Any that are retired later may
-   * belong to a WAL that was lost during this open.
+   * Replays or captures the retired WALs, and returns the links that are still retired afterwards.
+   * Links that become retired later may belong to a WAL that was lost during this open.
    */
   private List<SidecarLinkStore.LinkPair> resolveRetiredWals(
       DatabaseFiles db, OpenMode openMode, EventSink events) throws Refusal, IOException {

@@ -115,13 +115,14 @@ public final class DatabaseGuard {
 
   /**
    * Checks the files, unless that was done in the last millisecond and the change notifier has
-   * reported nothing since. The time limit is needed because the notifier misses some changes.
+   * reported nothing since. The time limit is needed because the notifier misses some changes. A
+   * guard that is likely to be short-lived does without the notifier at first.
    */
   synchronized void checkFilesIfNeeded() throws IOException {
     if (held == null
         || retired()
         || !wasCheckedJustNow()
-        || reopening.checksWithoutNotifier()
+        || reopening.postponeSubscription()
         || !held.isUnchangedSinceCheck()) {
       checkFiles();
     }

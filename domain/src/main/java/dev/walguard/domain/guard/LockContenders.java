@@ -3,12 +3,15 @@ package dev.walguard.domain.guard;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The set of this process's connections that may currently hold a database's write lock. */
+/**
+ * This process's connections that may currently hold a database's write lock. Each adds itself only
+ * once.
+ */
 final class LockContenders {
   private final List<WriteLockTracker> locks = new ArrayList<>();
 
   /**
-   * The {@link DatabaseGuard}'s monitor, so that the set cannot change while the guard works out
+   * The {@link DatabaseGuard}'s monitor, so that the list cannot change while the guard works out
    * which connection has the lock.
    */
   private final Object monitor;

@@ -69,11 +69,24 @@ public final class OpenPreconditions {
    */
   Optional<DatabaseGuard> checkAndFindGuard(DatabaseFiles db, OpenMode openMode)
       throws Refusal, IOException {
+    try {
+      return checkForNewConnection(db, openMode);
+    } finally {
+      closeUnusedDescriptors();
+    }
+  }
 
+  /**
+   * Does the same as {@link #checkAndFindGuard}, but may leave a descriptor on the main file open
+   * for the guard. The caller must call {@link #closeUnusedDescriptors} if no connection follows.
+   */
+  Optional<DatabaseGuard> checkForNewConnection(DatabaseFiles db, OpenMode openMode)
+      throws Refusal, IOException {
     checkPlatformSupport(db, openMode);
     Optional<DatabaseGuard> known = findGuard(db);
     if (known.isEmpty()) {
-      checkUnguarded(db, openMode);
+      holderSearch.refuseSplitAndKeepDescriptor(db);
+      checkFilesAtPath(db, openMode);
       return known;
     }
     DatabaseGuard guard = known.get();
@@ -96,9 +109,18 @@ public final class OpenPreconditions {
     return known;
   }
 
+  /**
+   * A close on another thread, later, could coincide with the application's own open, and drop its
+   * locks.
+   */
+  void closeUnusedDescriptors() {
+    holderSearch.closeUnusedDescriptors();
+  }
+
   /** Runs the checks of a read-only open. */
   public void checkReading(DatabaseFiles db) throws Refusal, IOException {
-    checkUnguarded(db, OpenMode.READ);
+    holderSearch.refuseSplit(db);
+    checkFilesAtPath(db, OpenMode.READ);
     retiredWalResolver.check(db, /* writable= */ false);
   }
 
@@ -125,8 +147,7 @@ public final class OpenPreconditions {
     retiredWalResolver.refuseMissed(db, newlyRetired);
   }
 
-  private void checkUnguarded(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
-    holderSearch.refuseSplitBeforeOpen(db);
+  private void checkFilesAtPath(DatabaseFiles db, OpenMode openMode) throws Refusal, IOException {
     throwIfPresent(strandedSidecars.find(db));
     checkRights(db, openMode);
   }

@@ -43,10 +43,10 @@ final class Reopening {
   }
 
   /**
-   * Called for a file check that the change notifier could save. Returns whether to run that check
-   * all the same.
+   * Counts a file check that the change notifier would allow to be skipped. Returns true while
+   * there have been too few of those to be worth a subscription.
    */
-  boolean checksWithoutNotifier() {
+  boolean postponeSubscription() {
     if (checksBeforeSubscribing == 0) {
       return false;
     }

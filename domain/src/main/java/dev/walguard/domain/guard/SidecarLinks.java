@@ -106,9 +106,11 @@ public final class SidecarLinks {
             lastHealToken = linkStore.lastHealToken(linkPair.get());
           }
           unsynced |= !syncs;
-          // Reading the stored baseline costs more than overwriting it, unless that has to be
-          // synced.
-          if (!syncs || !isStored(stamp)) {
+          // The links may exist already, with another process's baseline, which then stays. After a
+          // checkpoint, every
+          // process has an equally good baseline, and reading the stored one would cost more than
+          // overwriting it.
+          if (!creates || !isStored(stamp)) {
             store.setBaseline(linkPair.get(), main.ownership(), baseline.get());
           }
         });

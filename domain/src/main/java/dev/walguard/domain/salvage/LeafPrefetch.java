@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  * result however far the prefetch gets, and whichever damaged pointers the prefetch follows.
  */
 final class LeafPrefetch implements AutoCloseable {
-  /** Limits the memory to about 6 MB. */
-  private static final int MAX_LEAVES = 1 << 16;
+  /** The most pages that are read, which limits the summaries to about 6 MB. */
+  private static final int MAX_PAGES = 1 << 16;
 
   /**
    * The means to read a file on another thread.
@@ -62,13 +62,13 @@ final class LeafPrefetch implements AutoCloseable {
   }
 
   /**
-   * Takes the last interior page first, but its children in their order, which is usually the order
-   * in the file.
+   * Visits the subtrees from right to left. The leaves under one parent are read from left to
+   * right, because that is usually their order in the file.
    */
   private boolean summarizeFromTheEnd() throws IOException {
     BitSet seen = new BitSet();
     Deque<Integer> unexpanded = new ArrayDeque<>(List.of(tree.root));
-    for (int read = 0; !unexpanded.isEmpty() && !stopped && read < MAX_LEAVES; ) {
+    for (int read = 0; !unexpanded.isEmpty() && !stopped && read < MAX_PAGES; ) {
       for (int child : childrenOf(unexpanded.pop())) {
         if (!stopped && child > 0 && child <= pages.count() && !seen.get(child)) {
           seen.set(child);

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DescriptorCacheTest extends GuardTestBase {
   private final AtomicInteger reminders = new AtomicInteger();
@@ -53,6 +54,30 @@ class DescriptorCacheTest extends GuardTestBase {
     engine.close();
     assertThat(descriptorCache.sweep()).isFalse();
     assertThat(app.program.openFiles()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aConnectionThatOpensWhileDescriptorsAreCountedKeepsItsLock(boolean bySweep)
+      throws Exception {
+    DescriptorCache.Lease lease = lease(false);
+    app.program.hook(
+        call -> {
+          Object result = call.proceed();
+          if (call.name().startsWith("OpenFileScanner.countOwn")) {
+            connect();
+          }
+          return result;
+        });
+
+    if (bySweep) {
+      lease.closeAtNextSweep();
+      descriptorCache.sweep();
+    } else {
+      lease.close();
+    }
+
+    assertThat(isLocked(db.main(), LockRange.SHARED)).isTrue();
   }
 
   @Test

@@ -85,6 +85,23 @@ class LeafPrefetchTest {
   }
 
   @Test
+  void thePrefetchDoesNotFollowACycle() throws Exception {
+    Sheets sheets = people();
+    Damage.CYCLE.applyTo(sheets);
+    try (FileAnalysis analysis = fixture.of(sheets)) {
+      List<Integer> prefetched = new ArrayList<>();
+      LeafPrefetch.Reader reader =
+          new LeafPrefetch.Reader(
+              fixture.app.get(Workers.class),
+              intercept(analysis.pageScan().pages, prefetched::add));
+
+      new LeafPrefetch(reader, analysis.pageScan().tables().get(0)).close();
+
+      assertThat(prefetched).isNotEmpty().doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
   void aFailureOfThePrefetchLosesNoLeaf() throws Exception {
     Sheets sheets = people();
     int unreadable = sheets.leaves("people").get(350);
