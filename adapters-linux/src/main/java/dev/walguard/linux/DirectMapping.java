@@ -4,6 +4,8 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
@@ -37,6 +39,22 @@ final class DirectMapping {
   }
 
   /**
+   * Binds the methods for the first time. JNA then leaves objects in the thread's locals, which
+   * would keep its class loader alive for as long as that thread lives. So this uses a thread that
+   * ends. Throws a {@link LinkageError} if the methods cannot be bound.
+   */
+  static void load() {
+    try {
+      CompletableFuture.runAsync(() -> call(() -> 0), work -> daemon(work).start()).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof LinkageError cause) {
+        throw cause;
+      }
+      throw e;
+    }
+  }
+
+  /**
    * Whether the C library has {@code statx}, which older ones lack. Known once the methods have
    * been bound.
    */
@@ -60,10 +78,8 @@ final class DirectMapping {
   }
 
   private static void startCleaner() {
-    Thread cleaner = new Thread(DirectMapping::unbindWhenIdle, "walguard-native");
-    cleaner.setDaemon(true);
     try {
-      cleaner.start();
+      daemon(DirectMapping::unbindWhenIdle).start();
       cleanerRunning = true;
     } catch (OutOfMemoryError noThreadLeft) {
       // The call has succeeded, and its result must not be lost. The next call tries again.
@@ -119,5 +135,11 @@ final class DirectMapping {
     // JNA keeps these options for good, and they refer to the class. That matters if a container
     // provides JNA.
     Native.getLibraryOptions(natives).clear();
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "walguard-native");
+    thread.setDaemon(true);
+    return thread;
   }
 }

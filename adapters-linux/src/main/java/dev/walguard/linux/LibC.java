@@ -115,7 +115,7 @@ final class LibC {
     if (Native.LONG_SIZE != Long.BYTES) {
       throw new UnsatisfiedLinkError("only 64-bit Linux is supported");
     }
-    call(() -> 0);
+    DirectMapping.load();
   }
 
   static int open(byte[] path, int flags) {

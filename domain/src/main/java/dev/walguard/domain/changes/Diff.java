@@ -105,8 +105,7 @@ public final class Diff {
       if (listing == null) {
         findings.add(ComparedStates.anotherKey(table));
       } else if (!listing.groups().isEmpty()) {
-        // The listing says what a revert would do, so a row that it would delete is one that was
-        // inserted.
+        // The listing says what a revert would do: it would delete a row that was inserted.
         tables.add(
             new TableDiff(
                 table,
