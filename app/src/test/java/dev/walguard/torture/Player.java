@@ -157,7 +157,11 @@ final class Player {
     }
     history.hits.add(new History.Hit(fault, time));
     unseenByWatch = true;
-    if (history.way == Way.RESCUE && hasLostEveryName()) {
+    boolean onlyPlainHolders =
+        history.way == Way.RESCUE
+            || (history.way == Way.DRIVER
+                && programs.running().stream().noneMatch(programs::isGuarded));
+    if (onlyPlainHolders && hasLostEveryName()) {
       history.reach.faultHit(Set.of());
     }
   }

@@ -240,7 +240,7 @@ final class Programs implements AutoCloseable {
     return statements;
   }
 
-  private boolean isGuarded(Role role) {
+  boolean isGuarded(Role role) {
     return story.isGuarded(history.way, role);
   }
 
