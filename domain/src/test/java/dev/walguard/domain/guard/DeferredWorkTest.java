@@ -7,6 +7,7 @@ import dev.walguard.domain.World;
 import dev.walguard.ports.store.SidecarLinkStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,28 @@ class DeferredWorkTest extends GuardTestBase {
     assertThat(links()).isEmpty();
     connection.write(World.note("b"));
     assertThat(links()).hasSize(1);
+  }
+
+  @Test
+  void onlyABusyConnectionSubscribesToTheChangeNotifier() throws Exception {
+    reopenedQuickly().close();
+    List<App.Guarded> opened = new ArrayList<>();
+    List<String> ofShortUse =
+        callsDuring(
+            () -> {
+              opened.add(app.open());
+              opened.get(0).write(World.note("b"));
+            });
+    List<String> ofLongerUse =
+        callsDuring(
+            () -> {
+              for (int i = 0; i < 10; i++) {
+                opened.get(0).write(World.note("c"));
+              }
+            });
+
+    assertThat(ofShortUse).doesNotContain("FileChangeNotifier.watch");
+    assertThat(ofLongerUse).containsOnlyOnce("FileChangeNotifier.watch");
   }
 
   @Test
