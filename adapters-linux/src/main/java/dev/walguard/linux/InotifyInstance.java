@@ -8,8 +8,8 @@ import java.util.Optional;
 
 /**
  * An inotify descriptor. Every commit asks whether it has events, and {@code epoll_wait} is the
- * cheapest call that tells. The kernel has an event ready for that call before the call that caused
- * the event returns.
+ * cheapest way to ask. No event is late: when another process's {@code unlink} has returned, {@code
+ * epoll_wait} reports its event.
  */
 final class InotifyInstance implements AutoCloseable {
   /** The largest size of a {@code struct epoll_event}. Its mask is at offset 0. */
@@ -52,14 +52,14 @@ final class InotifyInstance implements AutoCloseable {
     LibC.inotify_rm_watch(fd, watch);
   }
 
-  /** Also true if the question could not be answered. */
+  /** Whether an event is waiting. It also returns true if {@code epoll_wait} fails. */
   boolean hasEvents() {
     return LibC.epoll_wait(epoll, readyEvent, 1, 0) != 0;
   }
 
   /**
-   * Returns the number of bytes, and throws a {@link com.sun.jna.LastErrorException} if there are
-   * none.
+   * Reads waiting events, and returns their length in bytes. Throws a {@link
+   * com.sun.jna.LastErrorException} if no event waits.
    */
   int read(byte[] events) {
     return (int) LibC.read(fd, events, events.length);

@@ -110,9 +110,9 @@ final class InotifyQueue {
   }
 
   /**
-   * Like {@link #deliver()}, unless that ended within the last microsecond. The check after one
-   * commit then serves as the check before the next. Deleting a file takes longer than that, and so
-   * does the statement, during which a file can be deleted in any case.
+   * Like {@link #deliver()}, unless the last delivery ended within the last microsecond. The check
+   * after one commit then serves as the check before the next. That adds almost no risk, because a
+   * file can also be deleted during the statement, which takes much longer.
    */
   void deliverUnlessJustDone() {
     if (System.nanoTime() - lastDelivery > JUST_NOW_NANOS) {

@@ -8,8 +8,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up an existing or a missing file with one C call, which costs a third as much as the JDK's
- * way. Any other outcome of that call is left to the JDK's lookup, which knows how to report it.
+ * Looks up an existing or a missing file with one C call, which avoids the JDK's attribute maps and
+ * exceptions. Any other outcome of that call is left to the JDK's lookup, which knows how to report
+ * it.
  */
 public final class NativeLookup implements FileLookup {
   private static final String OWN_DESCRIPTORS = "/proc/self/fd/";

@@ -44,7 +44,7 @@ final class Statx {
   private final int error;
   private final ByteBuffer fields;
 
-  /** {@code struct} counts only if {@code error} is zero. */
+  /** {@code struct} is ignored unless {@code error} is zero. */
   Statx(int error, byte[] struct) {
     this.error = error;
     this.fields = ByteBuffer.wrap(struct).order(ByteOrder.nativeOrder());
@@ -105,9 +105,10 @@ final class Statx {
 
   /** A time outside the range of a long saturates, as it does in the JDK. */
   private long nanos(int offset) {
-    long seconds = TimeUnit.SECONDS.toNanos(fields.getLong(offset));
-    long sum = seconds + fields.getInt(offset + Long.BYTES);
-    return seconds == Long.MIN_VALUE || sum < seconds ? seconds : sum;
+    long wholeSecondsInNanos = TimeUnit.SECONDS.toNanos(fields.getLong(offset));
+    long nanos = wholeSecondsInNanos + fields.getInt(offset + Long.BYTES);
+    boolean outOfRange = wholeSecondsInNanos == Long.MIN_VALUE || nanos < wholeSecondsInNanos;
+    return outOfRange ? wholeSecondsInNanos : nanos;
   }
 
   private static Statx call(int folder, byte[] path, int flags) {

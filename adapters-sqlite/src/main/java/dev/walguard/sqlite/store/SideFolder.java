@@ -34,7 +34,7 @@ final class SideFolder {
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  /** Creating it loads a hundred classes, which most opens do not need. */
+  /** Creates Gson on first use. That loads a hundred classes, which most opens do not need. */
   private static final class Printer {
     static final Gson GSON = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
   }

@@ -10,12 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * The adapters and services of one {@code WalGuard} instance. The bindings of a Guice module are
- * collected only when no earlier module binds a type that is asked for, so that a program loads
- * only the classes that it uses.
+ * The adapters and services of one {@code WalGuard} instance. It installs the Guice modules in
+ * their order, and only until one binds the type that is asked for. A program therefore does not
+ * load the classes of the later modules.
  */
 final class Services {
-  private final Iterator<ServicesModule> unreadModules;
+  private final Iterator<ServicesModule> uninstalledModules;
   private final Map<Class<?>, Supplier<?>> constructors = new HashMap<>();
   private final Map<Class<?>, Object> built = new ConcurrentHashMap<>();
 
@@ -27,7 +27,7 @@ final class Services {
    */
   Services(Map<Class<?>, Object> given, List<ServicesModule> modules) {
     this.built.putAll(given);
-    this.unreadModules = modules.iterator();
+    this.uninstalledModules = modules.iterator();
   }
 
   <T> T get(Class<T> type) {
@@ -37,13 +37,13 @@ final class Services {
 
   /** Returns every type that a module binds. */
   synchronized Set<Class<?>> types() {
-    unreadModules.forEachRemaining(this::read);
+    uninstalledModules.forEachRemaining(this::install);
     return Set.copyOf(constructors.keySet());
   }
 
   private synchronized Object build(Class<?> type) {
-    while (!constructors.containsKey(type) && unreadModules.hasNext()) {
-      read(unreadModules.next());
+    while (!constructors.containsKey(type) && uninstalledModules.hasNext()) {
+      install(uninstalledModules.next());
     }
     Object service = built.get(type);
     if (service == null) {
@@ -53,7 +53,7 @@ final class Services {
     return service;
   }
 
-  private void read(ServicesModule module) {
+  private void install(ServicesModule module) {
     module.constructors(this::get).forEach(constructors::putIfAbsent);
   }
 }

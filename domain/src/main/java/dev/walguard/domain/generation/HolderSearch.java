@@ -272,14 +272,14 @@ public final class HolderSearch {
   /** Refuses while any process holds a deleted WAL, or the WAL of a replaced main file. */
   public void refuseSplit(DatabaseFiles db) throws Refusal, IOException {
     // The locks are read every time, because they also show processes that no scan can see.
-    if (!scanCache.isClean(db) || lockReader.read(db).withoutSidecars()) {
+    if (!scanCache.isClean(db) || locksShowDeletedSidecar(db)) {
       searchForSplit(db);
     }
   }
 
   /**
    * Does the same as {@link #refuseSplit}, but may leave its descriptor on the main file open, for
-   * a guard that is about to need one. Otherwise {@link #closeUnusedDescriptors} closes it.
+   * the guard to use. If no guard follows, call {@link #closeUnusedDescriptors}.
    */
   public void refuseSplitAndKeepDescriptor(DatabaseFiles db) throws Refusal, IOException {
     if (!scanCache.isClean(db) || lockReader.readAndKeepDescriptor(db).withoutSidecars()) {
@@ -287,6 +287,7 @@ public final class HolderSearch {
     }
   }
 
+  /** Closes the cached descriptors that can safely be closed. */
   public void closeUnusedDescriptors() {
     descriptorLeases.sweep();
   }

@@ -110,7 +110,8 @@ public final class OpenPreconditions {
   }
 
   /**
-   * A close on another thread, later, could coincide with the application's own open, and drop its
+   * Closes the descriptor that {@link #checkForNewConnection} has left open. If the background
+   * sweep closed it later, the application could be opening the file just then, and would lose its
    * locks.
    */
   void closeUnusedDescriptors() {

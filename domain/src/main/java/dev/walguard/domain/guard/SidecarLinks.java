@@ -106,10 +106,8 @@ public final class SidecarLinks {
             lastHealToken = linkStore.lastHealToken(linkPair.get());
           }
           unsynced |= !syncs;
-          // The links may exist already, with another process's baseline, which then stays. After a
-          // checkpoint, every
-          // process has an equally good baseline, and reading the stored one would cost more than
-          // overwriting it.
+          // A process that joins existing links keeps their baseline if that is current. After a
+          // checkpoint, each process's baseline is equally good, so the stored one is not read.
           if (!creates || !isStored(stamp)) {
             store.setBaseline(linkPair.get(), main.ownership(), baseline.get());
           }

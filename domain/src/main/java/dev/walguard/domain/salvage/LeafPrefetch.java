@@ -14,11 +14,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Summarizes the leaves of a large b-tree on another thread, starting from the tree's end, until it
- * meets the {@link BtreeWalker} that comes from its beginning.
+ * Summarizes the leaves of a large b-tree on another thread, from the tree's right end, until it
+ * meets the {@link BtreeWalker}, which comes from the left.
  *
- * <p>It decides nothing. A summary depends only on the page and the tree, so the walk has the same
- * result however far the prefetch gets, and whichever damaged pointers the prefetch follows.
+ * <p>The prefetch decides nothing. A summary depends only on the page and the tree, so the walk has
+ * the same result however far the prefetch gets, and whichever damaged pointers the prefetch
+ * follows.
  */
 final class LeafPrefetch implements AutoCloseable {
   /** The most pages that are read, which limits the summaries to about 6 MB. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * What a {@link PlainLeaf} adds to the scan of its tree. Nearly every page is such a leaf, and can
  * be added without decoding each cell.
  *
- * @param rowHashSum the part of a table's {@link RowDigest}; zero for an index
- * @param rowidSum the part of {@link BtreeScan#rowidSum}
+ * @param rowHashSum what the leaf adds to its table's {@link RowDigest}; zero for an index
+ * @param rowidSum what the leaf adds to {@link BtreeScan#rowidSum}
  * @param hasEntriesInGaps whether this is an index page with entries for rows in its table's gaps
  */
 record LeafSummary(

@@ -8,7 +8,6 @@ import dev.walguard.model.Progress;
 import dev.walguard.ports.format.Pages;
 import dev.walguard.ports.runtime.Workers;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -139,16 +138,15 @@ class LeafPrefetchTest {
   }
 
   private static Pages intercept(Pages pages, LeafRead before) {
-    return (Pages)
-        Proxy.newProxyInstance(
-            Pages.class.getClassLoader(),
-            new Class<?>[] {Pages.class},
-            (proxy, method, arguments) -> {
-              if (method.getName().equals("plainLeaf")) {
-                before.of((Integer) arguments[0]);
-              }
-              return method.invoke(pages, arguments);
-            });
+    return StandIns.replacing(
+        Pages.class,
+        pages,
+        "plainLeaf",
+        arguments -> {
+          int page = (Integer) arguments[0];
+          before.of(page);
+          return pages.plainLeaf(page);
+        });
   }
 
   private static List<List<Object>> describe(PageScan scan) {
